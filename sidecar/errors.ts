@@ -1,0 +1,60 @@
+/** Every error that the product raises itself. The table in docs/errors.md is generated from this. */
+export const errorCodes = {
+  invalid_clause: { status: 400, meaning: "The `lookalike` clause is malformed or misplaced." },
+  invalid_vector: { status: 400, meaning: "A vector has the wrong length or no direction." },
+  invalid_request: { status: 400, meaning: "A request to one of Lookalike's routes is malformed." },
+  invalid_settings: { status: 400, meaning: "A flag or an environment variable is wrong." },
+  invalid_catalogue: { status: 400, meaning: "A file given to `import` cannot be read." },
+  no_profile: { status: 400, meaning: "No single profile covers the index." },
+  no_vector: { status: 400, meaning: "The document named by `id` has no usable image." },
+  image_url_invalid: { status: 400, meaning: "An image's address is not an http or https URL." },
+  image_address_refused: { status: 400, meaning: "An image's host is neither public nor listed." },
+  image_fetch_failed: { status: 400, meaning: "An image's host refused, or could not be reached." },
+  image_timeout: { status: 400, meaning: "An image took too long to download or decode." },
+  image_too_large: { status: 400, meaning: "An image has too many bytes or pixels." },
+  image_unreadable: { status: 400, meaning: "The bytes are not an image that can be decoded." },
+  unauthorized: { status: 401, meaning: "The admin token is missing or wrong." },
+  forbidden: { status: 403, meaning: "The caller may not read the index." },
+  not_found: { status: 404, meaning: "No such document, profile, job, image or route." },
+  conflict: { status: 409, meaning: "A profile clashes with another one, or with a mapping." },
+  body_too_large: { status: 413, meaning: "A request body is over the limit." },
+  overloaded: { status: 429, meaning: "Too many searches are waiting for the model." },
+  internal: { status: 500, meaning: "A fault in Lookalike. The log has the detail." },
+  engine_unavailable: { status: 500, meaning: "The demo's Elasticsearch could not be started." },
+  cluster_unavailable: {
+    status: 502,
+    meaning: "The cluster is unreachable or refused the sidecar.",
+  },
+  model_unavailable: { status: 503, meaning: "The model could not be downloaded, loaded or run." },
+} as const;
+
+export type ErrorCode = keyof typeof errorCodes;
+
+/** The message is shown to callers. Anything private belongs in `cause`, which is only logged. */
+export class LookalikeError extends Error {
+  readonly code: ErrorCode;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export interface ErrorBody {
+  error: { root_cause: { type: string; reason: string }[]; type: string; reason: string };
+  status: number;
+}
+
+/** Elasticsearch's own error shape, which its clients know how to report. */
+export function errorBody(error: unknown): ErrorBody {
+  const { code, message } =
+    error instanceof LookalikeError
+      ? error
+      : new LookalikeError("internal", "Lookalike failed; its log has the detail");
+  const cause = { type: `lookalike_${code}`, reason: message };
+  return { error: { root_cause: [cause], ...cause }, status: errorCodes[code].status };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,151 @@
+import envPaths from "env-paths";
+import { z } from "zod";
+import { LookalikeError } from "./errors.ts";
+
+const platformPaths = envPaths("lookalike", { suffix: "" });
+const MEGABYTE = 1024 * 1024;
+
+const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
+const amount = z.coerce.number("expected a number").positive();
+const nodeUrl = z
+  .url({ protocol: /^https?$/, error: "expected http:// or https:// URLs", abort: true })
+  .refine(
+    (url) => !new URL(url).username,
+    "give credentials in their own settings, not in the URL",
+  );
+const hostAndPort = z
+  .string()
+  .refine((entry) => /^[^/@]+:\d+$/.test(entry) && URL.canParse(`http://${entry}`), {
+    error: "expected host:port entries",
+  });
+
+/** Each key is read from `LOOKALIKE_<KEY>`. The table in docs/settings.md is generated from this. */
+export const variables = z.object({
+  UPSTREAM: list
+    .pipe(z.array(nodeUrl).min(1))
+    .prefault("http://localhost:9200")
+    .describe("The cluster. A comma list of nodes is fine."),
+  UPSTREAM_API_KEY: z.string().optional().describe("The sidecar's own key, for mappings and jobs."),
+  UPSTREAM_USERNAME: z.string().optional().describe("The sidecar's own user, in place of a key."),
+  UPSTREAM_PASSWORD: z.string().optional().describe("That user's password."),
+  UPSTREAM_CA: z.string().optional().describe("Path of a PEM file with the cluster's CA."),
+  HOST: z.string().prefault("127.0.0.1").describe("Address to listen on."),
+  PORT: z.coerce
+    .number("expected a number")
+    .int()
+    .min(0)
+    .max(65535)
+    .prefault(9280)
+    .describe("Port to listen on; 0 picks a free one."),
+  DATA_DIR: z
+    .string()
+    .optional()
+    .describe("Database, admin token and imported images. Default: the platform's data folder."),
+  CACHE_DIR: z.string().optional().describe("Downloads. Default: the platform's cache folder."),
+  ADMIN_TOKEN: z
+    .string()
+    .optional()
+    .describe(
+      "For admin routes. Default: made at first start, in `admin-token` in the data folder.",
+    ),
+  PRIVATE_IMAGE_HOSTS: list
+    .pipe(z.array(hostAndPort))
+    .prefault("")
+    .describe("`host:port` entries that may be fetched although they are not public."),
+  MAX_IMAGE_MB: amount.prefault(15).describe("Largest image file."),
+  MAX_IMAGE_MEGAPIXELS: amount.prefault(64).describe("Largest image, before it is decoded."),
+  IMAGE_TIMEOUT_SECONDS: amount.prefault(10).describe("For one download, redirects included."),
+  MAX_IMAGE_REDIRECTS: z.coerce
+    .number("expected a number")
+    .int()
+    .min(0)
+    .prefault(5)
+    .describe("Redirects followed for one image."),
+  IMAGE_CACHE_ENTRIES: amount
+    .int()
+    .prefault(1_000_000)
+    .describe("Image vectors remembered by URL, about 2 KB of disk each."),
+  MAX_BODY_MB: amount.prefault(100).describe("Largest write or search body, after inflating."),
+  MODEL_DIR: z
+    .string()
+    .optional()
+    .describe("A folder with `config.json` and `model.safetensors`, in place of the download."),
+  DEVICE: z
+    .enum(["auto", "cuda", "webgpu", "cpu"])
+    .prefault("auto")
+    .describe("Where the model runs: `auto`, `cuda`, `webgpu` or `cpu`."),
+  LOG_LEVEL: z
+    .enum(["debug", "info", "warn", "error", "silent"])
+    .prefault("info")
+    .describe("`debug`, `info`, `warn`, `error` or `silent`."),
+});
+
+export interface Settings {
+  upstream: {
+    nodes: string[];
+    auth?: { apiKey: string } | { username: string; password: string };
+    caFile?: string;
+  };
+  host: string;
+  port: number;
+  dataDir: string;
+  cacheDir: string;
+  adminToken?: string;
+  images: {
+    privateHosts: string[];
+    maxBytes: number;
+    maxPixels: number;
+    timeoutMs: number;
+    maxRedirects: number;
+  };
+  imageCacheEntries: number;
+  maxBodyBytes: number;
+  model: { dir?: string; device: z.infer<typeof variables>["DEVICE"] };
+  logLevel: string;
+}
+
+/** Reports every mistake at once. A variable that is set but empty counts as not set. */
+export function readSettings(env: Record<string, string | undefined>): Settings {
+  const given = Object.keys(variables.shape).map((key) => [
+    key,
+    env[`LOOKALIKE_${key}`] || undefined,
+  ]);
+  const parsed = variables
+    .refine((set) => !set.UPSTREAM_USERNAME === !set.UPSTREAM_PASSWORD, {
+      path: ["UPSTREAM_USERNAME"],
+      error: "goes together with LOOKALIKE_UPSTREAM_PASSWORD",
+    })
+    .safeParse(Object.fromEntries(given));
+  if (!parsed.success) {
+    const mistakes = parsed.error.issues.map(
+      (issue) => `LOOKALIKE_${String(issue.path[0])}: ${issue.message}`,
+    );
+    throw new LookalikeError("invalid_settings", mistakes.join("\n"));
+  }
+  const set = parsed.data;
+  const {
+    UPSTREAM_API_KEY: apiKey,
+    UPSTREAM_USERNAME: username,
+    UPSTREAM_PASSWORD: password,
+  } = set;
+  const basic = username && password ? { username, password } : undefined;
+  return {
+    upstream: { nodes: set.UPSTREAM, auth: apiKey ? { apiKey } : basic, caFile: set.UPSTREAM_CA },
+    host: set.HOST,
+    port: set.PORT,
+    dataDir: set.DATA_DIR ?? platformPaths.data,
+    cacheDir: set.CACHE_DIR ?? platformPaths.cache,
+    adminToken: set.ADMIN_TOKEN,
+    images: {
+      privateHosts: set.PRIVATE_IMAGE_HOSTS,
+      maxBytes: Math.floor(set.MAX_IMAGE_MB * MEGABYTE),
+      maxPixels: Math.floor(set.MAX_IMAGE_MEGAPIXELS * 1e6),
+      timeoutMs: Math.ceil(set.IMAGE_TIMEOUT_SECONDS * 1000),
+      maxRedirects: set.MAX_IMAGE_REDIRECTS,
+    },
+    imageCacheEntries: set.IMAGE_CACHE_ENTRIES,
+    maxBodyBytes: Math.floor(set.MAX_BODY_MB * MEGABYTE),
+    model: { dir: set.MODEL_DIR, device: set.DEVICE },
+    logLevel: set.LOG_LEVEL,
+  };
+}
