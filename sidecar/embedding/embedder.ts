@@ -1,0 +1,80 @@
+import type { Logger } from "pino";
+import { messageOf } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import { createBatcher, type Priority } from "./batcher.ts";
+import type { ModelInfo } from "./model-info.ts";
+import { folderSource, hubSource } from "./model-source.ts";
+import { type EmbedderStatus, superviseWorker } from "./supervisor.ts";
+import { startWorker, type Worker } from "./worker.ts";
+
+export type { EmbedderStatus, ModelInfo, Priority };
+
+export interface Embedder {
+  readonly model: ModelInfo;
+  /** Only reports: it is `ready` and `embed` that try a failed load again. */
+  status(): EmbedderStatus;
+  /** Rejects with `model_unavailable` when the load fails. */
+  ready(): Promise<void>;
+  /** Takes `inputSize * inputSize * 3` RGB bytes and gives a vector of unit length. */
+  embed(pixels: Uint8Array, priority: Priority): Promise<Float32Array>;
+  /** Images that are still waiting are rejected. */
+  close(): Promise<void>;
+}
+
+export interface EmbedderOptions {
+  model: Settings["model"];
+  cacheDir: string;
+  log: Logger;
+  onDownload?: (done: number, total: number) => void;
+}
+
+/** Resolves once the model's id is known. Downloading and loading go on in the background. */
+export async function createEmbedder(options: EmbedderOptions): Promise<Embedder> {
+  const { cacheDir, log, onDownload: onProgress } = options;
+  const { dir, device } = options.model;
+  const endpoint = process.env.HF_ENDPOINT || "https://huggingface.co";
+  const source = dir ? await folderSource(dir) : hubSource({ endpoint, cacheDir, onProgress });
+  const supervisor = superviseWorker(
+    async (signal) => startOnDevice(await source.locate(signal), device, { log, signal }),
+    log,
+  );
+  const enqueue = createBatcher(supervisor.worker);
+  const imageBytes = source.model.inputSize ** 2 * 3;
+
+  return {
+    model: source.model,
+    status: supervisor.status,
+    async ready() {
+      await supervisor.worker();
+    },
+    async embed(pixels, priority) {
+      // Checked here, or one wrong image would fail its whole batch.
+      if (pixels.length !== imageBytes) {
+        throw new RangeError(`Expected ${imageBytes} bytes of pixels, got ${pixels.length}`);
+      }
+      return enqueue(pixels, priority);
+    },
+    close: supervisor.close,
+  };
+}
+
+/** Each device is tried in a new process, because a broken GPU driver can abort the one it is in. */
+async function startOnDevice(
+  folder: string,
+  setting: Settings["model"]["device"],
+  options: { log: Logger; signal: AbortSignal },
+): Promise<Worker> {
+  if (setting === "cuda" || setting === "webgpu") {
+    return startWorker({ folder, device: setting, mustBeatCpu: false }, options).catch((cause) => {
+      throw new Error(`LOOKALIKE_DEVICE=${setting} cannot be used: ${messageOf(cause)}`, { cause });
+    });
+  }
+  for (const device of setting === "auto" ? (["cuda", "webgpu"] as const) : []) {
+    try {
+      return await startWorker({ folder, device, mustBeatCpu: true }, options);
+    } catch (error) {
+      options.log.debug(`Not using ${device}: ${messageOf(error)}`);
+    }
+  }
+  return startWorker({ folder, device: "cpu", mustBeatCpu: false }, options);
+}

@@ -1,0 +1,27 @@
+import { availableParallelism } from "node:os";
+import { InferenceSession, Tensor } from "onnxruntime-node";
+import type { Network } from "../models/network.ts";
+import { type Device, type Session, unitRows } from "../runtime.ts";
+import { emitOnnx, INPUT_NAME, OUTPUT_NAME } from "./emitter.ts";
+
+/** Small batches cannot keep more threads than this busy. */
+const MAX_THREADS = 16;
+
+export async function openOnnxSession(network: Network, device: Device): Promise<Session> {
+  const { inputSize, dims } = network;
+  const session = await InferenceSession.create(emitOnnx(network), {
+    executionProviders: [device],
+    intraOpNumThreads: Math.min(availableParallelism(), MAX_THREADS),
+    // Threads that spin while they wait take the cores that decoding and the proxy need.
+    extra: { session: { intra_op: { allow_spinning: "0" } } },
+  });
+  return {
+    async run(images) {
+      const shape = [images.length, inputSize, inputSize, 3];
+      const pixels = new Tensor("uint8", Buffer.concat(images), shape);
+      const outputs = await session.run({ [INPUT_NAME]: pixels });
+      return unitRows(outputs[OUTPUT_NAME]?.data as Float32Array, dims);
+    },
+    close: () => session.release(),
+  };
+}

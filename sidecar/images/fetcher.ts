@@ -1,0 +1,98 @@
+import { lookup as systemLookup } from "node:dns";
+import type { LookupFunction } from "node:net";
+import { Agent, fetch, type Response } from "undici";
+import { LookalikeError } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import { guardedConnector } from "./addresses.ts";
+import {
+  badStatus,
+  connectionFailure,
+  tooManyBytes,
+  tooManyRedirects,
+  tooSlow,
+} from "./fetch-failures.ts";
+
+export interface ImageFetcher {
+  fetch(url: string): Promise<Buffer>;
+  /** Downloads that are under way fail. */
+  close(): Promise<void>;
+}
+
+const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const HEADERS = {
+  "user-agent": "Lookalike (product image indexer)",
+  // AVIF is left to the wildcard: a CDN that negotiates would pick it, and it is slow to decode.
+  accept: "image/jpeg,image/png,image/webp,image/*;q=0.8,*/*;q=0.5",
+};
+
+export function createImageFetcher(
+  limits: Settings["images"],
+  options: { lookup?: LookupFunction } = {},
+): ImageFetcher {
+  const { privateHosts, maxBytes, maxRedirects, timeoutMs } = limits;
+  const lookup = options.lookup ?? systemLookup;
+  const dispatcher = new Agent({ connect: guardedConnector({ privateHosts, timeoutMs, lookup }) });
+
+  async function download(address: string): Promise<Buffer> {
+    let url = parseImageUrl(address);
+    const deadline = new AbortController();
+    const { signal } = deadline;
+    const timer = setTimeout(() => deadline.abort(), timeoutMs);
+    try {
+      for (let redirects = 0; ; redirects++) {
+        const reply = await fetch(url, {
+          dispatcher,
+          signal,
+          headers: HEADERS,
+          redirect: "manual",
+        });
+        const location = REDIRECTS.has(reply.status) && reply.headers.get("location");
+        if (!location) return await readImage(reply, url, maxBytes);
+        await reply.body?.cancel();
+        if (redirects === maxRedirects) throw tooManyRedirects(url, maxRedirects);
+        // Headers arrive as Latin-1, but hosts send unescaped UTF-8.
+        url = parseImageUrl(Buffer.from(location, "latin1").toString(), url);
+      }
+    } catch (error) {
+      const failure = signal.aborted ? tooSlow(url, timeoutMs) : error;
+      // Frees the connection from a body that nobody will read.
+      deadline.abort();
+      throw failure instanceof LookalikeError ? failure : connectionFailure(url, error, timeoutMs);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  return { fetch: download, close: () => dispatcher.destroy() };
+}
+
+function parseImageUrl(address: string, redirectedFrom?: URL): URL {
+  const trimmed = address.trim();
+  const base = redirectedFrom ?? (trimmed.startsWith("//") ? "https://base.invalid" : undefined);
+  const url = URL.parse(trimmed, base?.toString());
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw new LookalikeError(
+      "image_url_invalid",
+      redirectedFrom
+        ? `${redirectedFrom.host} redirects to an address that is not an http or https URL`
+        : "The image's address is not a valid URL that starts with http:// or https://",
+    );
+  }
+  url.username = "";
+  url.password = "";
+  return url;
+}
+
+async function readImage(reply: Response, url: URL, maxBytes: number): Promise<Buffer> {
+  if (!reply.ok || !reply.body) throw badStatus(url, reply.status);
+  if (Number(reply.headers.get("content-length")) > maxBytes) throw tooManyBytes(url, maxBytes);
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  // These chunks are already inflated, so the count also stops a compression bomb.
+  for await (const chunk of reply.body) {
+    length += chunk.length;
+    if (length > maxBytes) throw tooManyBytes(url, maxBytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks, length);
+}
