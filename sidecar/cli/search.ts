@@ -1,0 +1,100 @@
+import { readFile } from "node:fs/promises";
+import { Command, InvalidArgumentError } from "commander";
+import { findByRole } from "../catalogue/field-names.ts";
+import { LookalikeError, messageOf } from "../errors.ts";
+import { readSettings } from "../settings.ts";
+import {
+  createSidecarClient,
+  type SidecarClient,
+  sidecarUrl,
+  urlOption,
+} from "./sidecar-client.ts";
+import { printJson, printLines } from "./terminal.ts";
+
+export interface PhotoSearch {
+  client: SidecarClient;
+  index: string;
+  /** An image's bytes, or its URL. */
+  photo: Buffer | string;
+  size: number;
+  /** In Elasticsearch's `query_string` syntax. */
+  filter?: string;
+  exact?: boolean;
+}
+
+export interface Hit {
+  id: string;
+  /** The cosine between the photo and the product's closest image. */
+  similarity: number;
+  title?: string;
+  source: Record<string, unknown>;
+}
+
+interface SearchReply {
+  hits: { hits: { _id: string; _score: number; _source?: Hit["source"] }[] };
+}
+
+export async function searchByPhoto(search: PhotoSearch): Promise<Hit[]> {
+  const { client, index, photo, size, filter, exact } = search;
+  const like = typeof photo === "string" ? { url: photo } : { image: photo.toString("base64") };
+  const bool = {
+    must: { lookalike: { ...like, ...(exact && { exact }) } },
+    filter: filter ? [{ query_string: { query: filter } }] : [],
+  };
+  const path = `/${encodeURIComponent(index)}/_search?allow_partial_search_results=false`;
+  const reply = await client.cluster<SearchReply>("POST", path, { size, query: { bool } });
+  return reply.hits.hits.map(({ _id: id, _score, _source: source = {} }) => {
+    const title = source[findByRole(Object.keys(source), "title") ?? "title"];
+    const similarity = 2 * Number(_score) - 1;
+    return { id, similarity, title: typeof title === "string" ? title : undefined, source };
+  });
+}
+
+export function printHits(hits: Hit[]): void {
+  const idWidth = Math.max(2, ...hits.map((hit) => hit.id.length));
+  const row = (rank: string, similarity: string, id: string, title = "") =>
+    `${rank.padStart(4)}  ${similarity.padStart(10)}  ${id.padEnd(idWidth)}  ${title}`.trimEnd();
+  const rows = hits.map((hit, at) =>
+    row(`${at + 1}`, hit.similarity.toFixed(3), hit.id, hit.title),
+  );
+  printLines(
+    rows.length > 0 ? [row("rank", "similarity", "id", "title"), ...rows] : ["No products match."],
+  );
+}
+
+type Flags = Omit<PhotoSearch, "client" | "photo"> & { url?: string; json?: boolean };
+
+export function searchCommand(): Command {
+  return new Command("search")
+    .description("find the products that look like a photo")
+    .argument("<photo>", "an image file, or an http(s) URL")
+    .requiredOption("--index <name>", "the index or alias to search")
+    .option("--size <count>", "how many products", parseSize, 10)
+    .option("--filter <query>", "only products that match, in query_string syntax")
+    .option("--exact", "compare with every product")
+    .option("--json", "print the hits as JSON")
+    .addOption(urlOption())
+    .addHelpText(
+      "after",
+      "\nExample:\n  lookalike search dress.jpg --index products --filter 'price:<50 AND brand:acme'",
+    )
+    .action(async (given: string, { url, json, ...flags }: Flags) => {
+      const settings = readSettings(process.env);
+      const { auth } = settings.upstream;
+      const client = createSidecarClient({ url: url ?? sidecarUrl(settings), auth });
+      const hits = await searchByPhoto({ ...flags, client, photo: await readPhoto(given) });
+      (json ? printJson : printHits)(hits);
+    });
+}
+
+function parseSize(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Expected a whole number, 1 or more.");
+}
+
+async function readPhoto(fileOrUrl: string): Promise<Buffer | string> {
+  if (/^https?:\/\//i.test(fileOrUrl)) return fileOrUrl;
+  return readFile(fileOrUrl).catch((cause) => {
+    throw new LookalikeError("image_unreadable", `Cannot read ${fileOrUrl}: ${messageOf(cause)}`);
+  });
+}

@@ -1,0 +1,118 @@
+import { InvalidArgumentError, Option } from "commander";
+import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
+import { Agent, request } from "undici";
+import { LookalikeError, messageOf } from "../errors.ts";
+import type { Settings } from "../settings.ts";
+import { printable } from "./terminal.ts";
+
+type Method = "GET" | "PUT" | "POST";
+/** Bytes go as they are, a string as NDJSON, anything else as JSON. */
+type Body = Buffer | string | object;
+
+export interface SidecarClient {
+  url: string;
+  /** One of Lookalike's own routes, with the admin token. */
+  admin<Reply>(method: Method, path: string, body?: Body): Promise<Reply>;
+  /** The cluster's API through the sidecar, with the cluster's credentials. */
+  cluster<Reply>(method: Method, path: string, body?: Body): Promise<Reply>;
+}
+
+/** An error reply, from the sidecar or from the cluster behind it. */
+export class Refusal extends LookalikeError {
+  readonly status: number;
+
+  constructor(status: number, reason: string) {
+    super("invalid_request", printable(reason));
+    this.status = status;
+  }
+}
+
+/** For `.catch`, where a 404 is an answer. */
+export function undefinedIfAbsent(error: unknown): undefined {
+  if (error instanceof Refusal && error.status === 404) return undefined;
+  throw error;
+}
+
+export function createSidecarClient(options: {
+  url: string;
+  adminToken?: string;
+  auth?: Settings["upstream"]["auth"];
+}): SidecarClient {
+  const { adminToken, auth } = options;
+  const url = options.url.replace(/\/+$/, "");
+  // A reply waits for its images, and the first one for the model's download too.
+  const dispatcher = new Agent({ headersTimeout: 60 * 60_000 });
+
+  const sender =
+    (authorization: string | undefined, adviceOn401: string) =>
+    async <Reply>(method: Method, path: string, body?: Body): Promise<Reply> => {
+      const [type, payload] = encode(body);
+      const headers = { authorization, "content-type": type };
+      const { status, text } = await request(url + path, {
+        method,
+        headers,
+        body: payload,
+        dispatcher,
+      })
+        .then(async (reply) => ({ status: reply.statusCode, text: await reply.body.text() }))
+        .catch((cause) => {
+          const message = `No answer from a sidecar at ${url} (${cause.code ?? messageOf(cause)}). Start one with "lookalike serve", or give its address with --url`;
+          throw new LookalikeError("cluster_unavailable", message, { cause });
+        });
+      const reply = decode(text);
+      if (status < 300 && reply) return reply as Reply;
+      const reason = reasonOf(reply) ?? `${url} answered ${status}: ${text.slice(0, 200)}`;
+      throw new Refusal(status, status === 401 ? `${reason}. ${adviceOn401}` : reason);
+    };
+
+  return {
+    url,
+    admin: sender(adminToken && `Bearer ${adminToken}`, "Set LOOKALIKE_ADMIN_TOKEN to its token"),
+    cluster: sender(
+      auth && authorizationOf(auth),
+      "Set LOOKALIKE_UPSTREAM_API_KEY, or LOOKALIKE_UPSTREAM_USERNAME and LOOKALIKE_UPSTREAM_PASSWORD",
+    ),
+  };
+}
+
+function authorizationOf(auth: NonNullable<Settings["upstream"]["auth"]>): string {
+  if ("apiKey" in auth) return `ApiKey ${auth.apiKey}`;
+  return `Basic ${Buffer.from(`${auth.username}:${auth.password}`).toString("base64")}`;
+}
+
+function encode(body: Body | undefined): [type?: string, payload?: Buffer | string] {
+  if (body === undefined) return [];
+  if (Buffer.isBuffer(body)) return ["application/octet-stream", body];
+  if (typeof body === "string") return ["application/x-ndjson", body];
+  return ["application/json", JSON.stringify(body)];
+}
+
+function decode(text: string): unknown {
+  try {
+    return parse(text, undefined, (number) =>
+      isSafeNumber(number) ? Number(number) : new LosslessNumber(number),
+    );
+  } catch {
+    return undefined;
+  }
+}
+
+/** A failed search says only "all shards failed" at the top, so the root cause comes first. */
+function reasonOf(reply: unknown): string | undefined {
+  type Cause = { reason?: string; root_cause?: Cause[] };
+  const error = (reply as { error?: Cause | string } | undefined)?.error;
+  return typeof error === "string" ? error : (error?.root_cause?.[0]?.reason ?? error?.reason);
+}
+
+export function urlOption(): Option {
+  const about = "the running sidecar (default: from LOOKALIKE_HOST and LOOKALIKE_PORT)";
+  return new Option("--url <url>", about).argParser((url) => {
+    if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
+    throw new InvalidArgumentError("Expected a URL such as http://127.0.0.1:9280.");
+  });
+}
+
+export function sidecarUrl({ host, port }: Settings): string {
+  const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
+  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+}
