@@ -13,14 +13,7 @@ export async function copyMavenArtifact(
   const artifact = `org.elasticsearch.distribution.integ-test-zip:elasticsearch:${version}:zip`;
   await execa(
     "mvn",
-    [
-      "--batch-mode",
-      "--quiet",
-      "--strict-checksums",
-      COPY_GOAL,
-      `-Dartifact=${artifact}`,
-      `-DoutputDirectory=${folder}`,
-    ],
+    ["--batch-mode", "--quiet", COPY_GOAL, `-Dartifact=${artifact}`, `-DoutputDirectory=${folder}`],
     { cwd: folder, stdin: "ignore", cancelSignal: signal },
   );
   return join(folder, `elasticsearch-${version}.zip`);
