@@ -1,0 +1,2 @@
+@rem Stands in on Windows for the `exec` in the npm scripts, which cmd.exe lacks.
+@%*
