@@ -63,7 +63,7 @@ export async function startWorker(
       deliver = resolve;
       child.send(request);
     }).finally(() => clearTimeout(timer));
-    if ("error" in reply) throw new Error(reply.error);
+    if ("error" in reply) throw new Error(reply.error.trim());
     // Arrays that arrive together are views of one buffer.
     return reply.vectors.map((vector) => vector.slice());
   }

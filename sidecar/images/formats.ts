@@ -6,7 +6,7 @@ const PHOTO_FORMATS = {
   JPEG: /^\xff\xd8\xff/,
   PNG: /^\x89PNG\r\n/,
   WebP: /^RIFF.{4}WEBP/s,
-  AVIF: /^\0.{3}ftyp(.{4}){0,8}avi[fs]/s,
+  AVIF: /^\0.{3}ftyp(?!avis)(.{4}){0,8}avif/s,
   GIF: /^GIF8[79]a/,
   TIFF: /^(II[*+]\0|MM\0[*+])/,
 };
@@ -14,6 +14,7 @@ const PHOTO_FORMATS = {
 /** What turns up in place of a photo. The first match names it. */
 const OTHER_CONTENT = {
   empty: /^$/,
+  "an animated AVIF": /^.{4}ftypavis/s,
   "a HEIC image": /^.{4}ftyp(hei[cmsx]|hev[cx]|m[is]f1)/s,
   "a BMP image": /^BM.{4}\0{4}/s,
   "a JPEG XL image": /^(\xff\n|.{4}JXL )/s,
