@@ -1,0 +1,168 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { getPriority } from "node:os";
+import { join } from "node:path";
+import pino from "pino";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { defaultModel, defaultRelease } from "../../sidecar/embedding/default-model.ts";
+import { createEmbedder } from "../../sidecar/embedding/embedder.ts";
+import { readSettings } from "../../sidecar/settings.ts";
+import reference from "../fixtures/dinov2-small-reference.json" with { type: "json" };
+import { loopbackServer } from "../images/loopback-server.ts";
+import { dot, pattern, temporaryFolder } from "./support.ts";
+
+const { cacheDir } = readSettings(process.env);
+const cached = (name) =>
+  join(cacheDir, "models", defaultRelease.repository, defaultRelease.revision, name);
+
+async function start(model, options = {}) {
+  const logged = [];
+  const log = pino({}, { write: (line) => logged.push(JSON.parse(line)) });
+  const embedder = await createEmbedder({ model, cacheDir, log, ...options });
+  return { embedder, logged, workerPid: () => logged.findLast((line) => line.workerPid).workerPid };
+}
+
+async function startForTest(...args) {
+  const started = await start(...args);
+  onTestFinished(() => started.embedder.close());
+  return started;
+}
+
+function folderWithWeights(weights) {
+  const dir = temporaryFolder();
+  copyFileSync(cached("config.json"), join(dir, "config.json"));
+  if (weights) writeFileSync(join(dir, "model.safetensors"), weights);
+  else symlinkSync(cached("model.safetensors"), join(dir, "model.safetensors"));
+  return dir;
+}
+
+let shared: Awaited<ReturnType<typeof start>>;
+beforeAll(async () => {
+  shared = await start({ device: "auto" });
+  await shared.embedder.ready();
+});
+afterAll(() => shared.embedder.close());
+
+describe("the default model", () => {
+  test("agrees with PyTorch, alone and in a batch", async () => {
+    const embed = (k) => shared.embedder.embed(pattern(k), "index");
+    const vectors = await Promise.all([0, 1, 2].map(embed));
+    for (const [k, vector] of vectors.entries()) {
+      expect(vector).toHaveLength(defaultModel.dims);
+      expect(dot(vector, vector)).toBeCloseTo(1, 5);
+      expect(dot(vector, reference.vectors[k])).toBeGreaterThan(0.9999);
+      expect(dot(vector, await embed(k))).toBeCloseTo(1, 5);
+    }
+  });
+
+  test("says once where it runs, and nothing of the devices that it passed over", () => {
+    const { state, device } = shared.embedder.status();
+    expect(state).toBe("ready");
+    expect(shared.logged.map(({ msg }) => msg)).toEqual([`The model runs on ${device}`]);
+  });
+
+  test("refuses pixels of the wrong size without harming their neighbours", async () => {
+    const results = await Promise.allSettled(
+      [new Uint8Array(3), pattern(0)].map((pixels) => shared.embedder.embed(pixels, "search")),
+    );
+    expect(results.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+  });
+});
+
+describe("the model's process", () => {
+  test("runs at a low priority and outlives Ctrl-C", async () => {
+    const pid = shared.workerPid();
+    expect(getPriority(pid)).toBeGreaterThanOrEqual(10);
+    process.kill(pid, "SIGINT");
+    await shared.embedder.embed(pattern(0), "search");
+    expect(shared.workerPid()).toBe(pid);
+  });
+
+  test("is replaced after a crash, which costs only the running batch", async () => {
+    const { embedder, workerPid } = await startForTest({ device: "cpu" });
+    await embedder.ready();
+    const results = Promise.allSettled([0, 1, 2].map((k) => embedder.embed(pattern(k), "index")));
+    process.kill(workerPid(), "SIGKILL");
+    const [first, , last] = await results;
+    expect(first.reason.code).toBe("model_unavailable");
+    expect(dot(last.value, reference.vectors[2])).toBeGreaterThan(0.9999);
+  });
+
+  test("ends when its parent is killed", async () => {
+    const script = `
+      import pino from "pino";
+      import { createEmbedder } from "./sidecar/embedding/embedder.ts";
+      await createEmbedder({ model: { device: "cpu" }, cacheDir: process.argv[1], log: pino() });`;
+    const args = ["--import", "tsx", "--input-type=module", "--eval", script, cacheDir];
+    const parent = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
+    const { workerPid } = JSON.parse(await once(parent.stdout, "data"));
+    expect(isRunning(workerPid)).toBe(true);
+    parent.kill("SIGKILL");
+    await expect.poll(() => isRunning(workerPid), { timeout: 30_000 }).toBe(false);
+  });
+
+  test("closing rejects what waits and what comes later", async () => {
+    const { embedder } = await start({ device: "cpu" });
+    const waiting = embedder.embed(pattern(0), "index").catch((error) => error.message);
+    await embedder.close();
+    expect(await waiting).toContain("shutting down");
+    await expect(embedder.embed(pattern(0), "index")).rejects.toThrow("shutting down");
+  });
+
+  test("a forced device that cannot load is named, and not replaced by the CPU", async () => {
+    vi.stubEnv("CUDA_VISIBLE_DEVICES", "-1");
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { embedder } = await startForTest({ device: "cuda" });
+    await expect(embedder.ready()).rejects.toThrow("LOOKALIKE_DEVICE=cuda cannot be used");
+  });
+});
+
+describe("where the model comes from", () => {
+  test("a folder with the same weights is the same model", async () => {
+    const { embedder } = await startForTest({ dir: folderWithWeights(), device: "cpu" });
+    expect(embedder.model).toEqual(defaultModel);
+    const vector = await embedder.embed(pattern(1), "search");
+    expect(dot(vector, reference.vectors[1])).toBeGreaterThan(0.9999);
+  });
+
+  test("other weights get another id, and broken ones fail the load with the cause", async () => {
+    const { embedder } = await startForTest({ dir: folderWithWeights("abc"), device: "cpu" });
+    expect(embedder.model.id).toBe("dinov2_ba7816bf");
+    await expect(embedder.embed(pattern(0), "search")).rejects.toMatchObject({
+      code: "model_unavailable",
+      message: expect.stringContaining("not a safetensors file"),
+    });
+  });
+
+  test("a folder of another architecture is a wrong setting", async () => {
+    const dir = folderWithWeights("abc");
+    const config = JSON.parse(readFileSync(cached("config.json"), "utf8"));
+    writeFileSync(join(dir, "config.json"), JSON.stringify({ ...config, model_type: "vit" }));
+    await expect(start({ dir, device: "cpu" })).rejects.toMatchObject({
+      code: "invalid_settings",
+      message: expect.stringMatching(/^LOOKALIKE_MODEL_DIR: .*model_type/),
+    });
+  });
+
+  test("a failed download from HF_ENDPOINT is reported", async () => {
+    const hub = await loopbackServer((_request, response) => response.writeHead(503).end());
+    vi.stubEnv("HF_ENDPOINT", hub.url);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const { embedder } = await startForTest({ device: "cpu" }, { cacheDir: temporaryFolder() });
+    expect(embedder.status()).toEqual({ state: "loading" });
+    await expect(embedder.ready()).rejects.toThrow(`from ${hub.host} (HTTP 503 for config.json)`);
+    expect(embedder.status()).toEqual({ state: "failed", error: expect.stringContaining("503") });
+  });
+});
+
+function isRunning(pid) {
+  try {
+    // In a container that has no init, an orphan that has ended stays a zombie.
+    if (process.platform === "linux")
+      return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

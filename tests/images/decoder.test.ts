@@ -1,0 +1,127 @@
+import fc from "fast-check";
+import sharp from "sharp";
+import { expect, test } from "vitest";
+import { decodeImage } from "../../sidecar/images/decoder.ts";
+
+const SIZE = 32;
+const FORMATS = { jpeg: "JPEG", png: "PNG", webp: "WebP", avif: "AVIF", gif: "GIF", tiff: "TIFF" };
+const RED = [200, 40, 60];
+const BLUE = [30, 60, 190];
+const WHITE = [255, 255, 255];
+
+const decode = (bytes, maxPixels = 1e6) => decodeImage(bytes, { size: SIZE, maxPixels });
+const failure = (...args) => decode(...args).catch(({ code, message }) => `${code}: ${message}`);
+
+function paint(width, height, colorAt) {
+  const pixels = Array.from({ length: width * height }, (_, index) =>
+    colorAt(index % width, Math.floor(index / width)),
+  );
+  return sharp(Buffer.from(pixels.flat()), { raw: { width, height, channels: pixels[0].length } });
+}
+
+const plain = (color = RED) => paint(64, 64, () => color);
+const textured = () => paint(96, 96, (x, y) => [(x * y) % 256, (x * 7) % 256, (x ^ y) * 2]);
+
+function expectColor(pixels, [x, y], color, tolerance = 5) {
+  expect(pixels).toHaveLength(SIZE * SIZE * 3);
+  const found = [...pixels.subarray((y * SIZE + x) * 3, (y * SIZE + x + 1) * 3)];
+  const worst = Math.max(...found.map((value, channel) => Math.abs(value - color[channel])));
+  expect(worst, `${found} should be near ${color}`).toBeLessThanOrEqual(tolerance);
+}
+
+test.each(Object.keys(FORMATS))("a wide %s is kept whole and centred on white", async (format) => {
+  const wide = paint(128, 64, (x) => (x < 32 ? BLUE : RED));
+  const pixels = await decode(await wide.toFormat(format).toBuffer());
+  expectColor(pixels, [2, 16], BLUE);
+  expectColor(pixels, [30, 16], RED);
+  expectColor(pixels, [16, 7], WHITE, 0);
+  expectColor(pixels, [16, 24], WHITE, 0);
+});
+
+test.each([
+  [1, [4, 4]],
+  [2, [28, 4]],
+  [3, [28, 28]],
+  [4, [4, 28]],
+  [5, [4, 4]],
+  [6, [28, 4]],
+  [7, [28, 28]],
+  [8, [4, 28]],
+])("EXIF orientation %i puts the first corner at %j", async (orientation, corner) => {
+  const marked = paint(64, 64, (x, y) => (x < 32 && y < 32 ? BLUE : RED));
+  const bytes = await marked.withMetadata({ orientation }).jpeg().toBuffer();
+  expectColor(await decode(bytes), corner, BLUE);
+});
+
+test.each([
+  ["Display P3", () => plain().withIccProfile("p3").png(), RED],
+  ["16-bit", () => plain().toColourspace("rgb16").png(), RED],
+  ["16-bit P3", () => plain().toColourspace("rgb16").withIccProfile("p3").png(), RED],
+  ["grey", () => plain([90]).toColourspace("b-w").jpeg(), [90, 90, 90]],
+  ["transparent", () => plain([0, 0, 0, 0]).png(), WHITE],
+  ["translucent grey", () => plain([0, 128]).toColourspace("b-w").png(), [127, 127, 127]],
+  ["transparent 16-bit", () => plain([0, 0, 0, 0]).toColourspace("rgb16").png(), WHITE],
+])("a %s image comes out in sRGB on white", async (_kind, image, color) => {
+  expectColor(await decode(await image().toBuffer()), [16, 16], color);
+});
+
+test("a CMYK image comes out in sRGB, as near as inks allow", async () => {
+  const brown = [150, 110, 90];
+  const bytes = await plain(brown).withIccProfile("cmyk").jpeg().toBuffer();
+  expect((await sharp(bytes).metadata()).space).toBe("cmyk");
+  expectColor(await decode(bytes), [16, 16], brown, 20);
+});
+
+test.each(["gif", "webp"])("an animated %s gives its first frame", async (format) => {
+  const frames = await Promise.all([BLUE, RED].map((color) => plain(color).png().toBuffer()));
+  const animation = sharp(frames, { join: { animated: true } }).toFormat(format);
+  expectColor(await decode(await animation.toBuffer()), [16, 28], BLUE);
+});
+
+test("any shape gives a full square", async () => {
+  const side = fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 1, max: 900 }));
+  await fc.assert(
+    fc.asyncProperty(side, side, fc.constantFrom("jpeg", "webp", "png"), async (w, h, format) => {
+      const image = sharp({ create: { width: w, height: h, channels: 3, background: "red" } });
+      expect(await decode(await image.toFormat(format).toBuffer())).toHaveLength(SIZE * SIZE * 3);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test("the pixel limit is applied to the header, before any pixels are read", async () => {
+  const bytes = await textured().png().toBuffer();
+  expect(await decode(bytes, 96 * 96)).toHaveLength(SIZE * SIZE * 3);
+  expect(await failure(bytes.subarray(0, 200), 96 * 96 - 1)).toMatch(
+    /^image_too_large: .*LOOKALIKE_MAX_IMAGE_MEGAPIXELS/,
+  );
+});
+
+test.each(Object.entries(FORMATS))("%s that is cut short is refused", async (format, name) => {
+  const bytes = await textured().toFormat(format).toBuffer();
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: 40, max: Math.floor(bytes.length * 0.9) }), async (end) => {
+      expect(await failure(bytes.subarray(0, end))).toBe(
+        `image_unreadable: The ${name} image is truncated or damaged`,
+      );
+    }),
+    { seed: 1, numRuns: 15 },
+  );
+});
+
+test.each([
+  ["empty", ""],
+  ["an HTML page", "\n<!DOCTYPE html><title>Not found</title><svg ></svg>"],
+  ["an SVG drawing", '<?xml version="1.0"?><svg width="9" height="9"></svg>'],
+  ["an XML document", '<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>'],
+  ["JSON text", '{"error":"expired"}'],
+  ["a HEIC image", "\0\0\0\x18ftypheic\0\0\0\0mif1heic"],
+  ["an animated AVIF", "\0\0\0\x18ftypavis\0\0\0\0avifmsf1"],
+  ["a BMP image", "BM\x36\x10\0\0\0\0\0\0\x36\0\0\0"],
+  ["a PDF document", "%PDF-1.7"],
+  ["not in a known image format", "BMW sale"],
+])("a file that is %s is called that", async (what, content) => {
+  expect(await failure(Buffer.from(content, "latin1"))).toContain(
+    `image_unreadable: The file is ${what};`,
+  );
+});
