@@ -1,3 +1,5 @@
+import type { ZodError } from "zod";
+
 /** Every error that the product raises itself. The table in docs/errors.md is generated from this. */
 export const errorCodes = {
   invalid_clause: { status: 400, meaning: "The `lookalike` clause is malformed or misplaced." },
@@ -18,13 +20,14 @@ export const errorCodes = {
   not_found: { status: 404, meaning: "No such document, profile, job, image or route." },
   conflict: { status: 409, meaning: "A profile clashes with another one, or with a mapping." },
   body_too_large: { status: 413, meaning: "A request body is over the limit." },
-  overloaded: { status: 429, meaning: "Too many searches are waiting for the model." },
+  overloaded: { status: 429, meaning: "Too many images are waiting for the model." },
   internal: { status: 500, meaning: "A fault in Lookalike. The log has the detail." },
   engine_unavailable: { status: 500, meaning: "The demo's Elasticsearch could not be started." },
   cluster_unavailable: {
     status: 502,
     meaning: "The cluster is unreachable or refused the sidecar.",
   },
+  sidecar_unavailable: { status: 502, meaning: "A command could not reach the sidecar." },
   model_unavailable: { status: 503, meaning: "The model could not be downloaded, loaded or run." },
 } as const;
 
@@ -57,4 +60,12 @@ export function errorBody(error: unknown): ErrorBody {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** Names each key that a schema refused, and why. */
+export function invalidRequest({ issues }: ZodError): LookalikeError {
+  const problems = issues.map(({ path, message }) =>
+    path.length > 0 ? `[${path.join(".")}] ${message}` : message,
+  );
+  return new LookalikeError("invalid_request", problems.join("; "));
 }

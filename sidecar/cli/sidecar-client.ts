@@ -57,7 +57,7 @@ export function createSidecarClient(options: {
         .then(async (reply) => ({ status: reply.statusCode, text: await reply.body.text() }))
         .catch((cause) => {
           const message = `No answer from a sidecar at ${url} (${cause.code ?? messageOf(cause)}). Start one with "lookalike serve", or give its address with --url`;
-          throw new LookalikeError("cluster_unavailable", message, { cause });
+          throw new LookalikeError("sidecar_unavailable", message, { cause });
         });
       const reply = decode(text);
       if (status < 300 && reply) return reply as Reply;

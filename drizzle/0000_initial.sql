@@ -1,0 +1,33 @@
+CREATE TABLE `image_vectors` (
+	`position` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`key` blob NOT NULL,
+	`vector` blob NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `image_vectors_key_unique` ON `image_vectors` (`key`);--> statement-breakpoint
+CREATE TABLE `jobs` (
+	`position` integer PRIMARY KEY AUTOINCREMENT NOT NULL,
+	`id` text NOT NULL,
+	`type` text NOT NULL,
+	`profile` text NOT NULL,
+	`options` text NOT NULL,
+	`state` text NOT NULL,
+	`done` integer DEFAULT 0 NOT NULL,
+	`total` integer DEFAULT 0 NOT NULL,
+	`result` text,
+	`error` text,
+	`created_at` integer NOT NULL,
+	`finished_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `jobs_id_unique` ON `jobs` (`id`);--> statement-breakpoint
+CREATE INDEX `jobs_by_state` ON `jobs` (`state`);--> statement-breakpoint
+CREATE TABLE `plans` (
+	`index_uuid` text PRIMARY KEY NOT NULL,
+	`plan` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `profiles` (
+	`name` text PRIMARY KEY NOT NULL,
+	`definition` text NOT NULL
+);

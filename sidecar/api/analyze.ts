@@ -1,0 +1,68 @@
+import { z } from "@hono/zod-openapi";
+import { invalidRequest, LookalikeError } from "../errors.ts";
+import type { ImageVectors } from "../images/image-vectors.ts";
+import { readBody } from "../proxy/bodies.ts";
+import { createCaller } from "../proxy/caller.ts";
+import { decode, isObject, jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
+import type { Upstream } from "../proxy/upstream.ts";
+import { type Photo, photoVector } from "../search/query-vector.ts";
+import type { FindTarget } from "../search/targets.ts";
+import { encode } from "../tokens/codebook.ts";
+import { roundedVector } from "../tokens/vectors.ts";
+import { createRoutes, json, type Routes } from "./routing.ts";
+
+const photoRequest = z
+  .strictObject({ url: z.string().min(1), image: z.string().min(1) })
+  .partial()
+  .refine(({ url, image }) => !url !== !image, "give either [url] or [image]");
+
+const analysis = z.object({ vector: z.array(z.number()), tokens: z.array(z.string()) });
+
+interface Parts {
+  upstream: Upstream;
+  findTarget: FindTarget;
+  images: ImageVectors;
+  maxBodyBytes: number;
+}
+
+/** By content, because curl labels both a file and a JSON body as a form. */
+function photoIn(bytes: Buffer): Photo {
+  const body = unlessMalformed(() => jsonIn(bytes));
+  if (!body || !isObject(body)) return { bytes };
+  const request = unlessMalformed(() => decode(body));
+  if (!request) throw new LookalikeError("invalid_request", "the body is not valid JSON");
+  const { data, error } = photoRequest.safeParse(request);
+  if (error) throw invalidRequest(error);
+  return data;
+}
+
+export function analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }: Parts): Routes {
+  const routes = createRoutes();
+  routes.openAPIRegistry.registerPath({
+    method: "post",
+    path: "/{index}/_lookalike/analyze",
+    summary: "The vector and tokens of a photo. Takes the caller's cluster credentials",
+    security: [],
+    request: {
+      params: z.object({ index: z.string() }),
+      body: {
+        content: { "application/json": { schema: photoRequest }, "image/*": { schema: {} } },
+      },
+    },
+    responses: { 200: json(analysis, "What a document with this image would store") },
+  });
+
+  return routes.post("/:index/_lookalike/analyze", async (context) => {
+    const { incoming, outgoing } = context.env;
+    const { raw, plain } = await readBody(incoming, maxBodyBytes);
+    const caller = createCaller(upstream, incoming.rawHeaders, outgoing);
+    const target = await findTarget(caller, {
+      post: caller.post,
+      index: context.req.param("index"),
+    });
+    const vector = roundedVector(await photoVector(images, target, photoIn(plain ?? raw)));
+    const { codebook } = target.space;
+    const tokens = codebook ? encode(codebook, new Float32Array(vector)).map(String) : [];
+    return context.json({ vector, tokens } satisfies z.infer<typeof analysis>);
+  }) as Routes;
+}

@@ -1,0 +1,104 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { z } from "@hono/zod-openapi";
+import type { MiddlewareHandler } from "hono";
+import { HTTPException } from "hono/http-exception";
+import { timingSafeEqual } from "hono/utils/buffer";
+import type { Logger } from "pino";
+import type { Embedder } from "../embedding/embedder.ts";
+import { LookalikeError } from "../errors.ts";
+import { failureOf } from "../proxy/failures.ts";
+import { version } from "../version.ts";
+import { createRoutes, json, limitBody, type Routes } from "./routing.ts";
+
+const MAX_ADMIN_BODY_BYTES = 1024 * 1024;
+
+const health = z.object({
+  status: z.literal("ok"),
+  version: z.string(),
+  model: z.object({
+    name: z.string(),
+    state: z.enum(["loading", "ready", "failed"]),
+    device: z.string().optional(),
+    error: z.string().optional(),
+  }),
+});
+
+interface Parts {
+  adminOnly: MiddlewareHandler;
+  /** By the path that they serve under `/_lookalike/`. All of these need the admin token. */
+  admin: Record<string, Routes>;
+  images: Routes;
+  analyze: Routes;
+  embedder: Embedder;
+  log: Logger;
+}
+
+export function requireToken(token: string): MiddlewareHandler {
+  return async (context, next) => {
+    const given = context.req.header("authorization")?.replace(/^bearer +/i, "") ?? "";
+    if (await timingSafeEqual(given, token)) return next();
+    const reason = "this route needs the header Authorization: Bearer <admin token>";
+    throw new LookalikeError("unauthorized", reason);
+  };
+}
+
+function responseTo(thrown: unknown, log: Logger): Response {
+  const error =
+    thrown instanceof HTTPException
+      ? new LookalikeError("invalid_request", thrown.message)
+      : thrown;
+  const { status, headers: raw, body } = failureOf(error, log);
+  const headers = new Headers();
+  for (let at = 0; at < raw.length; at += 2) headers.append(`${raw[at]}`, `${raw[at + 1]}`);
+  return new Response(new Uint8Array(body), { status, headers });
+}
+
+/** Everything under `_lookalike`. */
+export function createApi(
+  parts: Parts,
+): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+  const { adminOnly, embedder, log } = parts;
+  const app = createRoutes();
+  app.onError((error) => responseTo(error, log));
+  app.notFound(({ req }) => {
+    const reason = `there is no route ${req.method} ${req.path}; see /_lookalike/openapi.json`;
+    return responseTo(new LookalikeError("not_found", reason), log);
+  });
+  app.use((context, next) => {
+    // Elasticsearch's clients refuse any reply without it.
+    context.header("X-Elastic-Product", "Elasticsearch");
+    return next();
+  });
+
+  app.openapi(
+    {
+      method: "get",
+      path: "/_lookalike/health",
+      summary: "200 while the sidecar can proxy, whatever the model's state",
+      security: [],
+      responses: { 200: json(health, "Serving") },
+    },
+    (context) => {
+      const model = { name: embedder.model.name, ...embedder.status() };
+      return context.json({ status: "ok" as const, version, model }, 200);
+    },
+  );
+  for (const [path, routes] of Object.entries(parts.admin)) {
+    app.use(`/_lookalike/${path}/*`, adminOnly, limitBody(MAX_ADMIN_BODY_BYTES));
+    app.route(`/_lookalike/${path}`, routes);
+  }
+  app.route("/_lookalike/images", parts.images);
+  app.route("/", parts.analyze);
+
+  app.openAPIRegistry.registerComponent("securitySchemes", "admin", {
+    type: "http",
+    scheme: "bearer",
+  });
+  app.doc31("/_lookalike/openapi.json", {
+    openapi: "3.1.0",
+    info: { title: "Lookalike", version },
+    security: [{ admin: [] }],
+  });
+  return getRequestListener(app.fetch, { overrideGlobalObjects: false });
+}

@@ -1,0 +1,84 @@
+import { z } from "@hono/zod-openapi";
+import { LookalikeError } from "../errors.ts";
+import type { ProfileAdmin } from "../profiles/admin.ts";
+import type { Coverage } from "../profiles/coverage.ts";
+import { type Profile, profileDefinition, profileName } from "../profiles/profile.ts";
+import type { Registry } from "../profiles/registry.ts";
+import { createRoutes, json, type Routes } from "./routing.ts";
+
+const params = z.object({ name: profileName });
+const acknowledged = z.object({ acknowledged: z.literal(true) });
+
+export function profileRoutes(registry: Registry, coverage: Coverage, admin: ProfileAdmin): Routes {
+  const routes = createRoutes();
+
+  function existing(name: string): Profile {
+    const layout = registry.get(name);
+    if (!layout) throw new LookalikeError("not_found", `there is no profile [${name}]`);
+    return layout.profile;
+  }
+
+  routes.openapi(
+    {
+      method: "get",
+      path: "/",
+      summary: "List the profiles, or the one that covers writes to an index",
+      request: { query: z.object({ index: z.string().min(1).optional() }) },
+      responses: { 200: json(z.object({ profiles: z.array(profileDefinition) }), "Profiles") },
+    },
+    async (context) => {
+      const { index } = context.req.valid("query");
+      const layouts = index ? [(await coverage.current(index)).writeLayout] : registry.all();
+      return context.json({ profiles: layouts.flatMap((layout) => layout?.profile ?? []) }, 200);
+    },
+  );
+
+  routes.openapi(
+    {
+      method: "get",
+      path: "/{name}",
+      summary: "Read a profile",
+      request: { params },
+      responses: { 200: json(profileDefinition, "The profile") },
+    },
+    (context) => context.json(existing(context.req.valid("param").name), 200),
+  );
+
+  routes.openapi(
+    {
+      method: "put",
+      path: "/{name}",
+      summary: "Make or replace a profile",
+      request: { params, body: json(profileDefinition, "What to enrich") },
+      responses: {
+        200: json(
+          acknowledged.extend({ covers: z.array(z.string()), warnings: z.array(z.string()) }),
+          "The indices that it covers now",
+        ),
+      },
+    },
+    async (context) => {
+      const outcome = await admin.put({
+        ...context.req.valid("json"),
+        ...context.req.valid("param"),
+      });
+      return context.json({ acknowledged: true as const, ...outcome }, 200);
+    },
+  );
+
+  routes.openapi(
+    {
+      method: "delete",
+      path: "/{name}",
+      summary: "Delete a profile. Documents keep what was added to them",
+      request: { params },
+      responses: { 200: json(acknowledged, "Deleted") },
+    },
+    (context) => {
+      admin.remove(existing(context.req.valid("param").name).name);
+      return context.json({ acknowledged: true as const }, 200);
+    },
+  );
+
+  return routes;
+}

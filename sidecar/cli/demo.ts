@@ -1,0 +1,14 @@
+import { Command } from "commander";
+import { watchForInterruption } from "./interruption.ts";
+
+export function demoCommand(): Command {
+  return new Command("demo")
+    .description("start Elasticsearch and the sidecar, load a catalogue and search it by photo")
+    .option("--catalog <path>", "a folder, .jsonl or .csv, in place of the drawn garments")
+    .action(async ({ catalog }: { catalog?: string }) => {
+      const interruption = watchForInterruption();
+      // Loaded here, so that the other commands start without the native modules.
+      const { runDemo } = await import("./run-demo.ts");
+      await runDemo(catalog, interruption);
+    });
+}

@@ -1,0 +1,29 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import { config } from "dotenv";
+import { LookalikeError } from "../errors.ts";
+import { version } from "../version.ts";
+import { demoCommand } from "./demo.ts";
+import { importCommand } from "./import.ts";
+import { searchCommand } from "./search.ts";
+import { serveCommand } from "./serve.ts";
+
+config({ quiet: true });
+
+const program = new Command("lookalike")
+  .description("Search by photo for an existing Elasticsearch")
+  .version(version)
+  .addCommand(serveCommand())
+  .addCommand(demoCommand())
+  .addCommand(importCommand())
+  .addCommand(searchCommand());
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  // A system error, such as a folder that cannot be written, names its own cause.
+  const explained =
+    error instanceof LookalikeError || (error instanceof Error && "syscall" in error);
+  console.error(explained ? error.message : error);
+  process.exitCode = 1;
+}

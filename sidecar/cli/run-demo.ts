@@ -1,0 +1,128 @@
+import { randomBytes } from "node:crypto";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import getPort from "get-port";
+import { pino } from "pino";
+import { openCatalogue } from "../catalogue/catalogue.ts";
+import { createClusterClient, reasonOf } from "../cluster/client.ts";
+import { drawCatalogue, shopperPhoto } from "../demo/garments.ts";
+import { startEngine } from "../engine/launcher.ts";
+import { LookalikeError } from "../errors.ts";
+import { readSettings, type Settings } from "../settings.ts";
+import { type Sidecar, startSidecar } from "../sidecar.ts";
+import { importCatalogue, printImportSummary } from "./import.ts";
+import type { Interruption } from "./interruption.ts";
+import { printHits, searchByPhoto } from "./search.ts";
+import { createSidecarClient } from "./sidecar-client.ts";
+
+type AtExit = (undo: () => Promise<unknown>) => void;
+
+interface Stage {
+  settings: Settings;
+  sidecar: Sidecar;
+  index: string;
+  folder: string;
+}
+
+const quoted = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** A name of its own, so that nothing of the user's is written to or deleted. */
+async function borrowIndex({ upstream }: Settings, atExit: AtExit): Promise<string> {
+  const ca = upstream.caFile ? await readFile(upstream.caFile) : undefined;
+  const client = createClusterClient(upstream, ca);
+  atExit(() => client.close());
+  const index = `lookalike-demo-${randomBytes(3).toString("hex")}`;
+  await client.indices.create({ index }).catch((cause) => {
+    const reason = `Cannot make an index on LOOKALIKE_UPSTREAM: ${reasonOf(cause) || "no answer"}`;
+    throw new LookalikeError("cluster_unavailable", reason, { cause });
+  });
+  atExit(() => client.indices.delete({ index }));
+  console.log(`Using your cluster. The index ${index} is deleted when the demo stops.`);
+  return index;
+}
+
+async function setStage(signal: AbortSignal, atExit: AtExit): Promise<Stage> {
+  const { env } = process;
+  const folder = await mkdtemp(join(tmpdir(), "lookalike-demo-"));
+  atExit(() => rm(folder, { recursive: true, force: true }));
+  const settings = readSettings({
+    LOOKALIKE_LOG_LEVEL: "warn",
+    ...env,
+    LOOKALIKE_DATA_DIR: folder,
+  });
+  if (!env.LOOKALIKE_PORT)
+    settings.port = await getPort({ port: settings.port, host: settings.host });
+
+  let index = "demo";
+  if (env.LOOKALIKE_UPSTREAM) index = await borrowIndex(settings, atExit);
+  else {
+    const engine = await startEngine({ cacheDir: settings.cacheDir, report: console.log, signal });
+    atExit(engine.stop);
+    settings.upstream = { nodes: [engine.url] };
+    console.log(`Elasticsearch ${engine.version} is on ${engine.url}`);
+  }
+  const sidecar = await startSidecar(settings, pino({ level: settings.logLevel }));
+  atExit(sidecar.close);
+  return { settings, sidecar, index, folder };
+}
+
+async function perform(stage: Stage, catalog: string | undefined): Promise<void> {
+  const { settings, sidecar, index, folder } = stage;
+  const { url, adminToken, embedder } = sidecar;
+  await embedder.ready();
+  const status = embedder.status();
+  console.log(`${embedder.model.name} runs on ${"device" in status ? status.device : "nothing"}`);
+
+  const path = catalog ?? (await drawCatalogue(join(folder, "catalogue"))).file;
+  const client = createSidecarClient({ url, adminToken, auth: settings.upstream.auth });
+  const summary = await importCatalogue({
+    client,
+    path,
+    index,
+    maxImageBytes: settings.images.maxBytes,
+  });
+  printImportSummary(summary);
+  if (!summary.firstImage)
+    throw new LookalikeError("invalid_catalogue", `${path} has no image to search by`);
+
+  let query = summary.firstImage;
+  let photo: string | Buffer = query;
+  if (!/^(https?:)?\/\//i.test(query)) {
+    photo = await shopperPhoto(await readFile(query));
+    query = join(folder, "photo.jpg");
+    await writeFile(query, photo);
+  }
+  console.log(
+    `\nSearching by ${photo === query ? "" : "a small, blurry copy of "}${summary.firstImage}`,
+  );
+  printHits(await searchByPhoto({ client, index, photo, size: 5 }));
+
+  const filter = catalog ? "" : " --filter 'colour:red AND price:<40'";
+  console.log(`
+The sidecar is on ${url}. Try it from another terminal, with this photo or your own:
+
+  npm run -s lookalike -- search ${quoted(query)} --index ${index} --url ${url}${filter}
+${settings.adminToken ? "" : `\nFor import and the admin routes: export LOOKALIKE_ADMIN_TOKEN=${adminToken}`}
+Ctrl-C stops everything.`);
+}
+
+export async function runDemo(
+  catalog: string | undefined,
+  interruption: Interruption,
+): Promise<void> {
+  const { signal, happened } = interruption;
+  const undoing: Parameters<AtExit>[0][] = [];
+  try {
+    // A mistyped path is reported before the half minute that the engine takes to start.
+    if (catalog) await openCatalogue(catalog, {});
+    const stage = await setStage(signal, (undo) => undoing.unshift(undo));
+    await Promise.race([perform(stage, catalog).then(() => happened), happened]);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    if (undoing.length > 0) console.log("\nStopping");
+    for (const undo of undoing) await undo().catch((error) => console.error(reasonOf(error)));
+  }
+}

@@ -1,0 +1,36 @@
+import { Command } from "commander";
+import { pino } from "pino";
+import { adminTokenFile } from "../api/admin-token.ts";
+import { readSettings, variables } from "../settings.ts";
+import { watchForInterruption } from "./interruption.ts";
+
+/** A secret on the command line would show in the list of processes. */
+const flagged = Object.entries(variables.shape).filter(([key]) => !/KEY|PASSWORD|TOKEN/.test(key));
+
+export function serveCommand(): Command {
+  const command = new Command("serve").description("run the sidecar");
+  const options = flagged.map(([key, { description }]) => {
+    const flag = `--${key.toLowerCase().replaceAll("_", "-")} <value>`;
+    const option = command.createOption(flag, `${description} (LOOKALIKE_${key})`);
+    command.addOption(option);
+    return [`LOOKALIKE_${key}`, option.attributeName()] as const;
+  });
+
+  return command.action(async (flags: Record<string, string | undefined>) => {
+    const given = options.map(([variable, flag]) => [
+      variable,
+      flags[flag] ?? process.env[variable],
+    ]);
+    const settings = readSettings({ ...process.env, ...Object.fromEntries(given) });
+    const interruption = watchForInterruption();
+    const log = pino({ level: settings.logLevel });
+    // Loaded here, so that the other commands start without the native modules.
+    const { startSidecar } = await import("../sidecar.ts");
+    const sidecar = await startSidecar(settings, log);
+    log.info(`listening on ${sidecar.url}, in front of ${settings.upstream.nodes.join(", ")}`);
+    if (!settings.adminToken) log.info(`the admin token is in ${adminTokenFile(settings.dataDir)}`);
+    await interruption.happened;
+    log.info("stopping");
+    await sidecar.close();
+  });
+}

@@ -1,0 +1,76 @@
+import type { Client, estypes } from "@elastic/elasticsearch";
+import { clusterError, statusOf } from "./client.ts";
+
+export interface MappedField {
+  type?: string;
+  dynamic?: unknown;
+  properties?: Record<string, MappedField>;
+}
+
+export interface IndexDescription {
+  name: string;
+  uuid: string;
+  /** The index's own name, its aliases and its data stream. */
+  names: string[];
+  aliases: Record<string, estypes.IndicesAlias>;
+  dataStream?: string;
+  /** Only the fields that were asked for. */
+  mapping: MappedField & Pick<estypes.MappingTypeMapping, "_source">;
+}
+
+/** A name that stands for one thing: no list, wildcard or date math. */
+export const isPlainName = (name: string): boolean => !/[*,<]|^_all$/.test(name);
+
+export const fieldAt = (mapping: MappedField | undefined, path: string): MappedField | undefined =>
+  path.split(".").reduce((field, name) => field?.properties?.[name], mapping);
+
+/**
+ * The indices that an expression stands for, as the cluster resolves it. "hidden" means that the
+ * sidecar's credentials may not look at the name.
+ */
+export async function describeIndices(
+  client: Client,
+  expression: string,
+  fieldPaths: string[],
+): Promise<IndexDescription[] | "hidden"> {
+  const mapped = fieldPaths.map((path) => `properties.${path.replaceAll(".", ".properties.")}`);
+  const wanted = ["aliases", "data_stream", "settings.index.uuid"].concat(
+    ["_source", ...mapped].map((part) => `mappings.${part}`),
+  );
+  try {
+    const reply = await client.indices.get({
+      index: expression,
+      ignore_unavailable: !isPlainName(expression),
+      filter_path: wanted.map((part) => `*.${part}`),
+    });
+    return Object.entries(reply).map(([name, index]) => {
+      const { aliases = {}, data_stream: dataStream, settings, mappings = {} } = index;
+      const names = [name, ...Object.keys(aliases), ...(dataStream ? [dataStream] : [])];
+      return {
+        name,
+        uuid: `${settings?.index?.uuid}`,
+        names,
+        aliases,
+        dataStream,
+        mapping: mappings,
+      };
+    });
+  } catch (error) {
+    if (statusOf(error) === 404 || statusOf(error) === 400) return [];
+    if (statusOf(error) === 403) return "hidden";
+    throw clusterError(`look up [${expression}]`, error);
+  }
+}
+
+/** Where a write to `name` lands, if the cluster accepts it. */
+export function writeIndexOf<Index extends IndexDescription>(
+  name: string,
+  indices: Index[],
+): Index | undefined {
+  if (indices[0]?.dataStream) {
+    // Backing indices end in their generation.
+    return indices.reduce((a, b) => (a.name.slice(-6) > b.name.slice(-6) ? a : b));
+  }
+  if (indices.length === 1) return indices[0];
+  return indices.find((index) => index.aliases[name]?.is_write_index);
+}

@@ -1,0 +1,45 @@
+import { LookalikeError } from "../errors.ts";
+import { hiddenFromSidecar } from "../profiles/admin.ts";
+import type { Coverage } from "../profiles/coverage.ts";
+import type { Mappings } from "../profiles/mappings.ts";
+import type { Layout } from "../profiles/stored-shape.ts";
+import type { Caller } from "../proxy/caller.ts";
+
+interface Wanted {
+  name: string;
+  layout: Layout;
+  slots: string[];
+  mayCreate: boolean;
+}
+
+/** Makes sure that a write's index exists and maps `slots`. Returns every slot that it maps. */
+export type PrepareIndex = (caller: Caller, wanted: Wanted) => Promise<string[]>;
+
+/**
+ * An update that can never apply. It makes the cluster create the index just as the caller's own
+ * write would: under their rights, `action.auto_create_index` and the templates.
+ */
+function autoCreation(name: string): string {
+  const update = { _index: name, _id: "-", if_seq_no: 0, if_primary_term: Number.MAX_SAFE_INTEGER };
+  return `${JSON.stringify({ update })}\n{"doc":{}}\n`;
+}
+
+export function createIndexPreparer(coverage: Coverage, mappings: Mappings): PrepareIndex {
+  return async (caller, { name, layout, slots, mayCreate }) => {
+    // Never from the cache: on an index that was just recreated, the fields would be mapped wrongly
+    // for good.
+    let lookup = await coverage.current(name);
+    if (lookup.found === "none" && mayCreate) {
+      await caller.post("/_bulk", autoCreation(name));
+      lookup = await coverage.current(name);
+    }
+    if (lookup.found === "hidden") throw hiddenFromSidecar(name);
+    if (lookup.writeIndex?.layout.space.id !== layout.space.id) {
+      throw new LookalikeError(
+        "no_profile",
+        `[${name}] has no write index that the profile covers`,
+      );
+    }
+    return mappings.ensure(lookup.writeIndex, slots);
+  };
+}

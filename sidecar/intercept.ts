@@ -1,0 +1,53 @@
+import type { Logger } from "pino";
+import { messageOf } from "./errors.ts";
+import type { HandleWrite } from "./indexing/writes.ts";
+import type { ProfileAdmin } from "./profiles/admin.ts";
+import type { Coverage } from "./profiles/coverage.ts";
+import type { Registry } from "./profiles/registry.ts";
+import type { Exchange } from "./proxy/exchange.ts";
+import type { Route } from "./proxy/routes.ts";
+import type { HandleMultiSearch } from "./search/multi-search.ts";
+import type { ReplyEditor } from "./search/replies.ts";
+import type { HandleSearch } from "./search/searches.ts";
+
+interface Parts {
+  registry: Registry;
+  coverage: Coverage;
+  profiles: ProfileAdmin;
+  write: HandleWrite;
+  search: HandleSearch;
+  multiSearch: HandleMultiSearch;
+  replyEditor: ReplyEditor;
+  log: Logger;
+}
+
+/** Hands each request for the cluster to the feature that has a part in it. */
+export function createInterceptor(
+  parts: Parts,
+): (exchange: Exchange, route: Route) => Promise<void> {
+  const { registry, coverage, profiles, log } = parts;
+
+  async function changeTopology(exchange: Exchange, created: string | undefined): Promise<void> {
+    const reply = await exchange.send({});
+    // Before the client hears of the change, since its next request may depend on it.
+    coverage.forget();
+    if (created !== undefined && reply.statusCode === 200) {
+      await profiles.mapCreated(created).catch((error) => log.error(messageOf(error)));
+    }
+    await exchange.relay(reply, {});
+  }
+
+  return async (exchange, route) => {
+    const { kind } = route;
+    if (kind === "search" || kind === "count")
+      return parts.search(exchange, { kind, index: route.index });
+    if (kind === "msearch") return parts.multiSearch(exchange, route.index);
+    if (registry.all().length === 0) return exchange.forward();
+    if (kind === "write") return parts.write(exchange, route);
+    if (kind === "bulk") return parts.write(exchange, { kind, index: route.index });
+    if (kind === "read")
+      return exchange.forward({ editReply: await parts.replyEditor(route.index) });
+    if (kind === "topology") return changeTopology(exchange, route.index);
+    return exchange.forward();
+  };
+}

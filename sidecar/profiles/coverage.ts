@@ -1,0 +1,72 @@
+import type { Client } from "@elastic/elasticsearch";
+import {
+  describeIndices,
+  fieldAt,
+  type IndexDescription,
+  writeIndexOf,
+} from "../cluster/indices.ts";
+import { createRecentCache } from "../recent-cache.ts";
+import type { Registry } from "./registry.ts";
+import { type Layout, ROOT, slotField } from "./stored-shape.ts";
+
+/** How long a change made on the cluster directly can go unnoticed. */
+const LOOKUP_LIFE_MS = 2_000;
+
+export interface CoveredIndex extends IndexDescription {
+  layout: Layout;
+  /** The profile's slots that this index maps. A slot is mapped when it is first needed. */
+  slots: string[];
+}
+
+export interface Lookup {
+  found: "some" | "none" | "hidden";
+  covered: CoveredIndex[];
+  /** Where a write to the name lands, when that index is covered. */
+  writeIndex?: CoveredIndex;
+  /** The profile for writes to the name, also when the index is yet to be created. */
+  writeLayout?: Layout;
+}
+
+/** Answers which profile covers the indices behind a name, an alias or a pattern. */
+export interface Coverage {
+  recent(expression: string): Promise<Lookup>;
+  current(expression: string): Promise<Lookup>;
+  forget(): void;
+}
+
+export function withLayout(index: IndexDescription, layout: Layout): CoveredIndex {
+  const isMapped = (slot: string): boolean =>
+    fieldAt(index.mapping, slotField(layout.space, slot, "vector"))?.type === "dense_vector";
+  return { ...index, layout, slots: layout.fields.flatMap(({ slots }) => slots).filter(isMapped) };
+}
+
+/** `<logs-{now/d}>` as a name that the same patterns match. */
+const withoutDateMath = (name: string): string =>
+  name.startsWith("<") ? name.slice(1, -1).replace(/\{.*\}/, "0") : name;
+
+export function createCoverage(client: Client, registry: Registry): Coverage {
+  // A name that does not exist may be given to an alias at any moment, so that is not remembered.
+  const lookups = createRecentCache<Lookup>(({ found }) => (found === "none" ? 0 : LOOKUP_LIFE_MS));
+
+  async function current(expression: string): Promise<Lookup> {
+    const ownVectorFields = registry.all().flatMap(({ profile }) => profile.vector?.field ?? []);
+    const indices = await describeIndices(client, expression, [ROOT, ...ownVectorFields]);
+    if (indices === "hidden" || indices.length === 0) {
+      const writeLayout = registry.naming([withoutDateMath(expression)]);
+      return { found: indices === "hidden" ? indices : "none", covered: [], writeLayout };
+    }
+    const covered = indices.flatMap((index) => {
+      const layout = registry.naming(index.names);
+      return layout ? [withLayout(index, layout)] : [];
+    });
+    const written = writeIndexOf(expression, indices);
+    const writeIndex = covered.find(({ name }) => name === written?.name);
+    return { found: "some", covered, writeIndex, writeLayout: writeIndex?.layout };
+  }
+
+  return {
+    current,
+    recent: (expression) => lookups.get(expression, () => current(expression)),
+    forget: lookups.clear,
+  };
+}

@@ -1,0 +1,62 @@
+import type { Client, estypes } from "@elastic/elasticsearch";
+import { clusterError, reasonOf, statusOf } from "../cluster/client.ts";
+import { fieldAt } from "../cluster/indices.ts";
+import { LookalikeError } from "../errors.ts";
+import type { Coverage, CoveredIndex } from "./coverage.ts";
+import { patternMatches } from "./profile.ts";
+import { mappingOf, PRIVATE, ROOT, slotField } from "./stored-shape.ts";
+
+export interface Mappings {
+  /** Maps what is missing of `slots`, and returns every slot that the index then has. */
+  ensure(index: CoveredIndex, slots: string[]): Promise<string[]>;
+}
+
+/** Writing to an index whose own field has our name would destroy that field's data. */
+function refuseForeignField(index: CoveredIndex): void {
+  const root = fieldAt(index.mapping, ROOT);
+  if (!root || root.properties?.[PRIVATE]) return;
+  const ours = mappingOf(index.layout.space, []).properties ?? {};
+  const fields = Object.keys(root.properties ?? {});
+  if (fields.length > 0 && fields.every((field) => field in ours) && root.type !== "nested") return;
+  throw new LookalikeError("conflict", `[${index.name}] has a field [${ROOT}] of its own`);
+}
+
+/** A field that the mapping keeps out of `_source` vanishes at a document's first update. */
+export function prunesSource({ mapping, layout, slots }: CoveredIndex): boolean {
+  const { enabled, includes, excludes = [] } = mapping._source ?? {};
+  const path = slotField(layout.space, slots[0] ?? "", "vector").split(".");
+  const matches = (pattern: string): boolean =>
+    path.some((_, at) => patternMatches(pattern, path.slice(0, at + 1).join(".")));
+  return enabled === false || excludes.some(matches) || includes?.some(matches) === false;
+}
+
+export function createMappings(client: Client, coverage: Coverage): Mappings {
+  async function ensure(index: CoveredIndex, wanted: string[]): Promise<string[]> {
+    refuseForeignField(index);
+    const { space, fields, profile } = index.layout;
+    const slots = [
+      ...new Set([...index.slots, ...(fields[0]?.slots.slice(0, 1) ?? []), ...wanted]),
+    ];
+    const properties: Record<string, estypes.MappingProperty> = {};
+    // Without `dynamic: false` the fields were mapped by chance, and the cluster must compare them.
+    const mappedByUs = `${fieldAt(index.mapping, ROOT)?.dynamic}` === "false";
+    if (slots.length > index.slots.length || !mappedByUs)
+      properties[ROOT] = mappingOf(space, slots);
+    if (profile.vector && !fieldAt(index.mapping, profile.vector.field)) {
+      // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.
+      properties[profile.vector.field] = { type: "object", enabled: false };
+    }
+    if (Object.keys(properties).length === 0) return slots;
+    try {
+      await client.indices.putMapping({ index: index.name, properties });
+    } catch (cause) {
+      if (statusOf(cause) !== 400) throw clusterError(`map [${index.name}]`, cause);
+      const reason = `the mapping of [${index.name}] cannot take the [${ROOT}] fields: ${reasonOf(cause)}`;
+      throw new LookalikeError("conflict", reason, { cause });
+    }
+    coverage.forget();
+    return slots;
+  }
+
+  return { ensure };
+}

@@ -1,0 +1,87 @@
+import { z } from "@hono/zod-openapi";
+import { defaultModel } from "../embedding/default-model.ts";
+
+export const profileName = z
+  .string()
+  .regex(/^[a-z0-9][a-z0-9._-]{0,99}$/i, "expected up to 100 letters, digits, dots, dashes or _");
+
+const indexPattern = z
+  .string()
+  .max(255)
+  .regex(
+    /^(?![-_+])[^\\/?"<>|,#:\sA-Z]+$/,
+    "expected an index or alias name in lower case, where * stands for anything",
+  );
+
+const fieldPath = z
+  .string()
+  .max(200)
+  .regex(/^[^.*,\\]+(\.[^.*,\\]+)*$/, "expected a field name, or a dotted path to one")
+  .refine((path) => !/^lookalike(\.|$)/.test(path), "lookalike is the sidecar's own field");
+
+const urlTemplate = z
+  .string()
+  .regex(
+    /^https?:\/\/[^/{}]+\/.*\{value\}/,
+    "expected an http(s) URL with {value} in its path or query",
+  );
+
+/** A field's name in the stored shape, where a dot would start an object. */
+export const fieldKey = (path: string): string => path.replaceAll(".", "__");
+
+export const profileDefinition = z
+  .strictObject({
+    name: profileName.optional().describe("Ignored, so that a profile can be read and put back."),
+    indices: z.array(indexPattern).min(1).max(100),
+    images: z.array(fieldPath).min(1).max(8).optional(),
+    url_template: urlTemplate.optional(),
+    slots: z.int().min(1).max(16).default(8).describe("Images used from each image field."),
+    vector: z
+      .strictObject({
+        field: fieldPath,
+        dims: z.int().min(2).max(4096),
+        model: z.literal(defaultModel.name).optional(),
+      })
+      .optional(),
+    fields: z
+      .strictObject({
+        title: fieldPath,
+        description: fieldPath,
+        category: fieldPath,
+        brand: fieldPath,
+        color: fieldPath,
+        attributes: z.array(fieldPath),
+      })
+      .partial()
+      .optional(),
+    precision_target: z.number().min(0.5).max(1).default(0.99),
+  })
+  .refine(({ images, vector }) => !images !== !vector, "give either images or vector")
+  .refine(({ images = [] }) => new Set(images.map(fieldKey)).size === images.length, {
+    path: ["images"],
+    error: "a field is listed twice",
+  })
+  .refine(({ vector }) => !vector?.model || vector.dims === defaultModel.dims, {
+    path: ["vector", "dims"],
+    error: `${defaultModel.name} has ${defaultModel.dims} dimensions`,
+  });
+
+export type Profile = z.infer<typeof profileDefinition> & { name: string };
+
+/** As in the cluster, a wildcard leaves out hidden names, which start with a dot. */
+export function patternMatches(pattern: string, name: string): boolean {
+  const [head = "", ...rest] = pattern.split("*");
+  const tail = rest.pop();
+  if (tail === undefined) return pattern === name;
+  if (!name.startsWith(head) || (name.startsWith(".") && head === "")) return false;
+  let at = head.length;
+  for (const piece of rest) {
+    const found = name.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return name.endsWith(tail) && name.length - tail.length >= at;
+}
+
+export const namesIndex = (profile: Profile, name: string): boolean =>
+  profile.indices.some((pattern) => patternMatches(pattern, name));

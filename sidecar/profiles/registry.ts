@@ -1,0 +1,40 @@
+import type { ModelInfo } from "../embedding/embedder.ts";
+import type { ProfileStore } from "../store/profiles.ts";
+import type { Codebook } from "../tokens/codebook.ts";
+import { namesIndex, type Profile } from "./profile.ts";
+import { type Layout, layoutOf } from "./stored-shape.ts";
+
+/** The stored profiles, in memory, because every request consults them. */
+export interface Registry {
+  all(): Layout[];
+  get(name: string): Layout | undefined;
+  /** The profile that lists one of an index's names. Of several, the first by name. */
+  naming(names: string[]): Layout | undefined;
+  layoutOf(profile: Profile): Layout;
+  put(profile: Profile): void;
+  remove(name: string): void;
+}
+
+export function createRegistry(
+  store: ProfileStore<Profile>,
+  model: ModelInfo,
+  codebooks: Map<string, Codebook>,
+): Registry {
+  const toLayout = (profile: Profile): Layout => layoutOf(profile, model, codebooks);
+  let layouts = store.list().map(toLayout);
+  return {
+    all: () => layouts,
+    get: (name) => layouts.find(({ profile }) => profile.name === name),
+    naming: (names) =>
+      layouts.find(({ profile }) => names.some((name) => namesIndex(profile, name))),
+    layoutOf: toLayout,
+    put(profile) {
+      store.put(profile);
+      layouts = store.list().map(toLayout);
+    },
+    remove(name) {
+      store.remove(name);
+      layouts = store.list().map(toLayout);
+    },
+  };
+}

@@ -1,0 +1,100 @@
+/** What Lookalike keeps in a document, and its mapping. Described in docs/architecture.md. */
+import type { estypes } from "@elastic/elasticsearch";
+import { defaultModel } from "../embedding/default-model.ts";
+import type { ModelInfo } from "../embedding/embedder.ts";
+import type { Codebook } from "../tokens/codebook.ts";
+import { fieldKey, type Profile } from "./profile.ts";
+
+export const ROOT = "lookalike";
+/** Holds all that is private. Its name carries the version of the format. */
+export const PRIVATE = "private_v1";
+
+/** One image. In an update, null clears what an earlier image left. */
+export interface StoredSlot {
+  /** A hash of the image's URL, as decimal text. */
+  source?: string | null;
+  vector?: number[] | null;
+  tokens?: number[] | null;
+  error?: string | null;
+}
+
+export type StoredSlots = Record<string, StoredSlot | null>;
+
+export interface Stored {
+  state?: "ready" | "failed" | null;
+  error?: string | null;
+  [PRIVATE]?: Record<string, StoredSlots | null> | null;
+}
+
+/** Vectors that may be compared with each other. */
+export interface Space {
+  /** Part of every field name, because a mapping can never be undone. */
+  id: string;
+  dims: number;
+  /** Whether the running model puts photos in this space. */
+  takesImages: boolean;
+  codebook?: Codebook;
+}
+
+export interface SourceField {
+  path: string;
+  /** The names of the slots that the field's values take, in order. */
+  slots: string[];
+}
+
+/** A profile, with what follows from it and from the model. */
+export interface Layout {
+  profile: Profile;
+  space: Space;
+  fields: SourceField[];
+}
+
+export function layoutOf(
+  profile: Profile,
+  model: ModelInfo,
+  codebooks: Map<string, Codebook>,
+): Layout {
+  const { vector } = profile;
+  const ownSpace = vector?.model ? defaultModel.id : `own_${vector?.dims}`;
+  const id = vector ? ownSpace : model.id;
+  const dims = vector?.dims ?? model.dims;
+  const paths = vector ? [vector.field] : (profile.images ?? []);
+  const length = vector ? 1 : profile.slots;
+  return {
+    profile,
+    space: { id, dims, takesImages: id === model.id, codebook: codebooks.get(id) },
+    fields: paths.map((path) => ({
+      path,
+      slots: Array.from({ length }, (_, at) => `${fieldKey(path)}_${at}`),
+    })),
+  };
+}
+
+export const slotField = (space: Space, slot: string, part: keyof StoredSlot): string =>
+  `${ROOT}.${PRIVATE}.${space.id}.${slot}.${part}`;
+
+export function mappingOf(space: Space, slots: string[]): estypes.MappingObjectProperty {
+  const slotMapping: estypes.MappingObjectProperty = {
+    properties: {
+      source: { type: "long", coerce: true, doc_values: false },
+      tokens: { type: "long" },
+      vector: {
+        type: "dense_vector",
+        dims: space.dims,
+        index: true,
+        similarity: "dot_product",
+        index_options: { type: "int8_flat" },
+      },
+    },
+  };
+  const slotMappings = Object.fromEntries(slots.map((slot) => [slot, slotMapping]));
+  return {
+    dynamic: false,
+    properties: {
+      state: { type: "keyword" },
+      error: { type: "keyword", ignore_above: 1024 },
+      color: { type: "keyword" },
+      [PRIVATE]: { properties: { [space.id]: { properties: slotMappings } } },
+    },
+  };
+}

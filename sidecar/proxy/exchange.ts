@@ -1,0 +1,126 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { type Body, compress, readAll, readBody } from "./bodies.ts";
+import { type Caller, createCaller } from "./caller.ts";
+import { headersWithout, isJsonType } from "./headers.ts";
+import { parametersOf } from "./routes.ts";
+import type { Call, Upstream } from "./upstream.ts";
+
+const WORTH_COMPRESSING_BYTES = 1024;
+
+const endToEnd = headersWithout();
+const unframed = headersWithout("content-length");
+const unencoded = headersWithout("content-encoding");
+const acceptingPlain = headersWithout("accept-encoding");
+
+export interface Changes {
+  /** Sent in place of the request's body. */
+  body?: Buffer;
+  /** For a body that came in the URL. */
+  post?: { target: string; contentType: string };
+  /** Applied to a JSON reply. Without it the reply is streamed as it comes. */
+  editReply?: (reply: Buffer) => Buffer;
+  replyHeaders?: string[];
+  /** A write that has arrived whole is carried out, as it would be without the sidecar. */
+  outlivesClient?: boolean;
+}
+
+/** One request on its way through the proxy. Whatever `Changes` does not name stays as it is. */
+export class Exchange {
+  readonly request: IncomingMessage;
+  readonly #response: ServerResponse;
+  readonly #upstream: Upstream;
+  readonly #maxBodyBytes: number;
+  #body?: Body;
+
+  constructor(
+    request: IncomingMessage,
+    response: ServerResponse,
+    upstream: Upstream,
+    maxBodyBytes: number,
+  ) {
+    this.request = request;
+    this.#response = response;
+    this.#upstream = upstream;
+    this.#maxBodyBytes = maxBodyBytes;
+    // One search may have several calls in flight, and each watches for the client leaving.
+    response.setMaxListeners(0);
+  }
+
+  parameters(): Map<string, string> {
+    return parametersOf(this.request.url ?? "");
+  }
+
+  caller({ outlivesClient }: Pick<Changes, "outlivesClient"> = {}): Caller {
+    const cancelWith = outlivesClient ? undefined : this.#response;
+    return createCaller(this.#upstream, this.request.rawHeaders, cancelWith);
+  }
+
+  /** Absent for other formats (CBOR, SMILE, YAML), which pass through unread. */
+  async jsonBody(): Promise<Buffer | undefined> {
+    if (!isJsonType(this.request.headers["content-type"])) return undefined;
+    this.#body ??= await readBody(this.request, this.#maxBodyBytes);
+    return this.#body.plain;
+  }
+
+  /** Resolves once the cluster has answered, which may be before the client has read it all. */
+  async forward(changes: Changes = {}): Promise<void> {
+    if (this.#response.destroyed && !(changes.outlivesClient && this.request.complete)) return;
+    await this.relay(await this.send(changes), changes);
+  }
+
+  send({ body, post, editReply, outlivesClient }: Changes): Promise<IncomingMessage> {
+    const { request } = this;
+    const call: Call = {
+      method: post ? "POST" : (request.method ?? "GET"),
+      target: post?.target ?? request.url ?? "/",
+      headers: unframed(request.rawHeaders),
+      body: body ?? this.#body?.raw,
+      cancelWith: outlivesClient ? undefined : this.#response,
+    };
+    if (body) call.headers = unencoded(call.headers);
+    if (editReply) call.headers = acceptingPlain(call.headers);
+    if (post && !request.headers["content-type"])
+      call.headers.push("Content-Type", post.contentType);
+
+    // Node frames a GET's or a DELETE's body only when told to.
+    const length = request.headers["content-length"];
+    if (Buffer.isBuffer(call.body)) call.headers.push("Content-Length", `${call.body.length}`);
+    else if (request.headers["transfer-encoding"]) {
+      call.headers.push("Transfer-Encoding", "chunked");
+      call.body = request;
+    } else if (length) {
+      call.headers.push("Content-Length", length);
+      call.body = request;
+    } else if (call.method === "POST" || call.method === "PUT") {
+      call.headers.push("Content-Length", "0");
+    }
+    return this.#upstream.send(call);
+  }
+
+  async relay(reply: IncomingMessage, { editReply, replyHeaders = [] }: Changes): Promise<void> {
+    const response = this.#response;
+    const status = reply.statusCode ?? 502;
+    if (response.destroyed) return void reply.destroy();
+    const editable =
+      isJsonType(reply.headers["content-type"]) && !reply.headers["content-encoding"];
+    if (!editReply || !editable) {
+      response.writeHead(status, [...endToEnd(reply.rawHeaders), ...replyHeaders]);
+      // A reply that is cut short must not look complete.
+      reply.on("error", () => response.destroy()).pipe(response);
+      response.once("close", () => reply.complete || reply.destroy());
+      return;
+    }
+    const whole = await readAll(reply).catch(() => undefined);
+    if (!whole) return void response.destroy();
+    let body = editReply(whole);
+    const headers = [...unframed(reply.rawHeaders), ...replyHeaders];
+    const wantsGzip = /\bgzip\b(?!;\s*q=0(?!\.\d*[1-9]))/.test(
+      `${this.request.headers["accept-encoding"]}`,
+    );
+    if (wantsGzip && body.length >= WORTH_COMPRESSING_BYTES) {
+      body = await compress(body);
+      headers.push("Content-Encoding", "gzip");
+    }
+    response.writeHead(status, [...headers, "Content-Length", `${body.length}`]).end(body);
+  }
+}

@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { setTimeout } from "node:timers/promises";
+import type { Logger } from "pino";
+import { LookalikeError, messageOf } from "../errors.ts";
+import { Exchange } from "./exchange.ts";
+import { failureOf } from "./failures.ts";
+import { matchRoute, type Route } from "./routes.ts";
+import type { Upstream } from "./upstream.ts";
+
+/** The official JavaScript client keeps an idle socket for 600 s, and must be the one to close it. */
+const KEEP_ALIVE_MS = 620_000;
+const RECEIVE_REQUEST_MS = 30 * 60_000;
+const MAX_HEADER_BYTES = 64 * 1024;
+const DRAIN_MS = 20_000;
+
+interface ProxyOptions {
+  host: string;
+  port: number;
+  maxBodyBytes: number;
+  upstream: Upstream;
+  /** Serves everything under `_lookalike`. */
+  product: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  intercept: (exchange: Exchange, route: Route) => Promise<void>;
+  log: Logger;
+}
+
+export interface Proxy {
+  url: string;
+  /** Lets the requests in flight finish first, for a bounded time. */
+  close(): Promise<void>;
+}
+
+export async function startProxy(options: ProxyOptions): Promise<Proxy> {
+  const { host, port, upstream, maxBodyBytes, log } = options;
+
+  async function serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    try {
+      const route = matchRoute(request.method ?? "GET", request.url ?? "/");
+      if (route.kind === "product") await options.product(request, response);
+      else await options.intercept(new Exchange(request, response, upstream, maxBodyBytes), route);
+    } catch (error) {
+      if (response.destroyed) return log.debug({ err: error }, "the client left");
+      const { status, headers, body } = failureOf(error, log);
+      if (response.headersSent) return void response.destroy();
+      response.writeHead(status, [...headers, "Content-Length", `${body.length}`]).end(body);
+    }
+  }
+
+  const inFlight = new Set<Promise<void>>();
+  const server = createServer(
+    {
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      requestTimeout: RECEIVE_REQUEST_MS,
+      maxHeaderSize: MAX_HEADER_BYTES,
+    },
+    (request, response) => {
+      // A busy client's connection is never idle, so it is told to leave.
+      if (!server.listening) response.shouldKeepAlive = false;
+      const served = serve(request, response).finally(() => inFlight.delete(served));
+      inFlight.add(served);
+    },
+  );
+  await once(server.listen(port, host), "listening").catch((cause) => {
+    const reason = `cannot listen (LOOKALIKE_HOST, LOOKALIKE_PORT): ${messageOf(cause)}`;
+    throw new LookalikeError("invalid_settings", reason, { cause });
+  });
+
+  async function close(): Promise<void> {
+    const closeIdle = setInterval(() => server.closeIdleConnections(), 50);
+    // A write goes on after its client has left, so closed connections are not enough.
+    const drained = once(server.close(), "close").then(() => Promise.all(inFlight));
+    await Promise.race([drained, setTimeout(DRAIN_MS, undefined, { ref: false })]);
+    clearInterval(closeIdle);
+    server.closeAllConnections();
+  }
+
+  const bound = (server.address() as AddressInfo).port;
+  return { url: `http://${host.includes(":") ? `[${host}]` : host}:${bound}`, close };
+}

@@ -1,0 +1,71 @@
+import { type Json, type Member, members } from "./json-spans.ts";
+
+/** Replaces a range of bytes. The edits of one buffer must not overlap. */
+export interface Edit {
+  start: number;
+  end: number;
+  text: string | Buffer;
+}
+
+export function splice(bytes: Buffer, edits: Edit[]): Buffer {
+  if (edits.length === 0) return bytes;
+  const growth = edits.reduce(
+    (sum, { start, end, text }) => sum + Buffer.byteLength(text) - (end - start),
+    0,
+  );
+  const edited = Buffer.allocUnsafe(bytes.length + growth);
+  let read = 0;
+  let written = 0;
+  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
+    if (start < read) throw new Error("edits overlap");
+    written += bytes.copy(edited, written, read, start);
+    written += typeof text === "string" ? edited.write(text, written) : text.copy(edited, written);
+    read = end;
+  }
+  bytes.copy(edited, written, read);
+  return edited;
+}
+
+export const replace = ({ start, end }: Json, text: string | Buffer): Edit => ({
+  start,
+  end,
+  text,
+});
+
+/** Drops some members of an object, and puts `added` (`"key":value`) right after the last one. */
+export function editMembers(
+  object: Json,
+  drop: (member: Member) => boolean,
+  added?: string,
+  all: Member[] = members(object),
+): Edit[] {
+  const lastKept = all.findLastIndex((member) => !drop(member));
+  const edits: Edit[] = [];
+  for (let at = 0; at < lastKept; at++) {
+    const [member, next] = [all[at], all[at + 1]];
+    if (member && next && drop(member)) {
+      edits.push({ start: member.keyStart, end: next.keyStart, text: "" });
+    }
+  }
+  const start = all[lastKept]?.end ?? object.start + 1;
+  const end = all.at(-1)?.end ?? start;
+  const text = added ? `${lastKept < 0 ? "" : ","}${added}` : "";
+  return text || end > start ? [...edits, { start, end, text }] : edits;
+}
+
+/** JSON text that `toJson` copies as it is, so that the user's numbers keep their spelling. */
+export class RawJson {
+  readonly text: string;
+
+  constructor(text: string) {
+    this.text = text;
+  }
+}
+
+export function toJson(value: unknown): string {
+  if (value instanceof RawJson) return value.text;
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(toJson).join(",")}]`;
+  const present = Object.entries(value).filter(([, inner]) => inner !== undefined);
+  return `{${present.map(([key, inner]) => `${JSON.stringify(key)}:${toJson(inner)}`).join(",")}}`;
+}

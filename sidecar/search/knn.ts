@@ -1,0 +1,48 @@
+/** The Elasticsearch dialect: how a search for neighbours is spelt on 8.18 and later. */
+import { type Space, slotField } from "../profiles/stored-shape.ts";
+import { RawJson } from "../proxy/splice.ts";
+import { firstToken, MAX_CELLS } from "../tokens/codebook.ts";
+import { roundedVector } from "../tokens/vectors.ts";
+import type { Plan } from "./plans.ts";
+
+export interface NeighbourSearch {
+  space: Space;
+  slots: string[];
+  vector: ArrayLike<number>;
+  k: number;
+  required: unknown[];
+  excluded: unknown[];
+  plan: Plan;
+}
+
+function candidates(space: Space, slot: string, { probes }: Plan): unknown[] {
+  if (!probes || !space.codebook) return [];
+  const field = slotField(space, slot, "tokens");
+  const positions = probes.tokens.map((tokens) => ({ terms: { [field]: tokens } }));
+  const from = firstToken(space.codebook);
+  const encoded = { range: { [field]: { gte: from, lt: from + MAX_CELLS } } };
+  const probed = { bool: { should: positions, minimum_should_match: probes.t } };
+  // An image that this codebook did not encode is always a candidate.
+  return [{ bool: { should: [probed, { bool: { must_not: encoded } }] } }];
+}
+
+/** One for each slot. The same object serves as a `knn` query and as a `knn` section. */
+export function knnBySlot(search: NeighbourSearch): object[] {
+  const { space, k, required, excluded, plan } = search;
+  const vector = new RawJson(JSON.stringify(roundedVector(search.vector)));
+  const exclusions = excluded.length > 0 ? [{ bool: { must_not: excluded } }] : [];
+  return search.slots.map((slot) => ({
+    field: slotField(space, slot, "vector"),
+    query_vector: vector,
+    k,
+    num_candidates: k,
+    // Always rescored: int8 scores change when segments merge, and 9.2 ignores `k` without it.
+    rescore_vector: { oversample: Math.max(1, plan.depth / k) },
+    filter: [...required, ...exclusions, ...candidates(space, slot, plan)],
+  }));
+}
+
+/** Scores a product by its best image. Matches up to `k` on each shard and in each slot. */
+export function bestSlotQuery(search: NeighbourSearch, options: object = {}): object {
+  return { dis_max: { queries: knnBySlot(search).map((knn) => ({ knn })), ...options } };
+}

@@ -1,0 +1,70 @@
+import { type Space, slotField } from "../profiles/stored-shape.ts";
+import type { Post } from "../proxy/caller.ts";
+import { toJson } from "../proxy/splice.ts";
+import { bestSlotQuery, type NeighbourSearch } from "./knn.ts";
+
+/** Where a search looks, and with whose rights. */
+export interface Scope {
+  post: Post;
+  /** An index expression. Absent for all indices, and for a point in time. */
+  index?: string;
+  parameters?: Record<string, string>;
+  /** Parts of the user's body that decide what their filters see. */
+  sections?: Record<string, unknown>;
+}
+
+export interface Neighbour {
+  _index: string;
+  _id: string;
+  _score: number;
+}
+
+interface HitWithVectors extends Neighbour {
+  fields?: Record<string, number[][]>;
+}
+
+export function searchIn<Reply>(scope: Scope, body: object, wanted: string): Promise<Reply> {
+  const parameters = new URLSearchParams({
+    ...scope.parameters,
+    // The user's reply would not show that a shard was missing from this one.
+    allow_partial_search_results: "false",
+    filter_path: `took,${wanted}`,
+  });
+  const path = scope.index === undefined ? "" : `/${encodeURIComponent(scope.index)}`;
+  const whole = { ...scope.sections, _source: false, track_total_hits: false, ...body };
+  return scope.post<Reply>(`${path}/_search?${parameters}`, toJson(whole));
+}
+
+async function hitsIn(scope: Scope, body: object): Promise<HitWithVectors[]> {
+  const wanted = ["_index", "_id", "_score", "fields"].map((key) => `hits.hits.${key}`).join();
+  const reply = await searchIn<{ hits?: { hits: HitWithVectors[] } }>(scope, body, wanted);
+  return reply.hits?.hits ?? [];
+}
+
+/** The nearest `k` over all shards together, nearest first. */
+export function findNeighbours(scope: Scope, search: NeighbourSearch): Promise<Neighbour[]> {
+  return hitsIn(scope, { size: search.k, query: bestSlotQuery(search) });
+}
+
+/** The documents that a query finds, each with the vector of its first image, if it has one. */
+export async function findVectors(
+  scope: Scope,
+  { space, slots }: { space: Space; slots: string[] },
+  search: { query: object; size: number },
+): Promise<{ id: string; vector?: number[] }[]> {
+  const names = slots.map((slot) => slotField(space, slot, "vector"));
+  const hits = await hitsIn(scope, { ...search, docvalue_fields: names });
+  return hits.map(({ _id, fields }) => ({
+    id: _id,
+    vector: names.map((name) => fields?.[name]?.[0]).find(Boolean),
+  }));
+}
+
+/** Matches exactly these documents. Two indices may use the same id. */
+export function matching(neighbours: Neighbour[]): object {
+  const byIndex = [...new Set(neighbours.map(({ _index }) => _index))].map((index) => {
+    const values = neighbours.filter(({ _index }) => _index === index).map(({ _id }) => _id);
+    return { bool: { filter: [{ term: { _index: index } }, { ids: { values } }] } };
+  });
+  return byIndex.length > 0 ? { bool: { should: byIndex } } : { match_none: {} };
+}

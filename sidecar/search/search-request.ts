@@ -1,0 +1,66 @@
+import type { Caller } from "../proxy/caller.ts";
+import { type Json, type Member, members, stringOf, textOf } from "../proxy/json-spans.ts";
+import { RawJson } from "../proxy/splice.ts";
+import { MAX_K } from "./clause.ts";
+import type { Scope } from "./neighbours.ts";
+
+const DEFAULT_K = 100;
+/** Neighbours for each group on the page, since the variants of one product lie close together. */
+const NEIGHBOURS_A_GROUP = 10;
+
+/** These choose the documents that a search sees, so the search for neighbours needs them too. */
+const SCOPE_PARAMETERS = [
+  "routing",
+  "preference",
+  "ignore_unavailable",
+  "allow_no_indices",
+  "expand_wildcards",
+];
+const SCOPE_SECTIONS = ["pit", "runtime_mappings"];
+
+/** All that is known to mean the same beside a `knn` section as beside a query. */
+const BESIDE_KNN_SECTION = new Set([
+  ...SCOPE_PARAMETERS,
+  ...["query", "size", "from", "sort", "search_after", "post_filter", "aggs", "aggregations"],
+  ...["_source", "_source_includes", "_source_excludes", "fields", "docvalue_fields"],
+  ...["stored_fields", "version", "seq_no_primary_term", "track_total_hits", "track_scores"],
+  ...["runtime_mappings", "timeout", "filter_path", "pretty", "typed_keys", "index"],
+  ...["rest_total_hits_as_int", "allow_partial_search_results", "request_cache"],
+]);
+
+/** One search or count, on its own or from a multi-search. */
+export interface SearchRequest {
+  kind: "search" | "count";
+  caller: Caller;
+  index?: string;
+  parameters: Map<string, string>;
+  body: Json;
+}
+
+export function scopeOf({ caller, index, parameters }: SearchRequest, sections: Member[]): Scope {
+  const copied = sections.filter(({ key }) => SCOPE_SECTIONS.includes(key));
+  return {
+    post: caller.post,
+    index,
+    parameters: Object.fromEntries(
+      [...parameters].filter(([key]) => SCOPE_PARAMETERS.includes(key)),
+    ),
+    sections: Object.fromEntries(copied.map((part) => [part.key, new RawJson(textOf(part))])),
+  };
+}
+
+/** Never from the page number: under a sort, pages would then repeat and skip hits. */
+export function defaultK({ parameters }: SearchRequest, sections: Member[]): number {
+  const inBody = sections.find(({ key }) => key === "size");
+  const size = Math.trunc(Number(parameters.get("size") ?? (inBody && stringOf(inBody)))) || 0;
+  const k = Math.max(DEFAULT_K, size);
+  const collapses = sections.some(({ key }) => key === "collapse");
+  return Math.min(MAX_K, collapses ? k * NEIGHBOURS_A_GROUP : k);
+}
+
+export function takesKnnSection({ kind, parameters, body }: SearchRequest): boolean {
+  const keys = [...parameters.keys(), ...members(body).map(({ key }) => key)];
+  // A `knn` section's filters are not reported in `matched_queries`.
+  const namesQueries = body.bytes.subarray(body.start, body.end).includes('"_name"');
+  return kind === "search" && !namesQueries && keys.every((key) => BESIDE_KNN_SECTION.has(key));
+}

@@ -1,0 +1,103 @@
+import { isPlainName } from "../cluster/indices.ts";
+import { LookalikeError } from "../errors.ts";
+import { hiddenFromSidecar } from "../profiles/admin.ts";
+import type { Coverage, CoveredIndex } from "../profiles/coverage.ts";
+import type { Registry } from "../profiles/registry.ts";
+import type { Layout, Space } from "../profiles/stored-shape.ts";
+import type { Caller } from "../proxy/caller.ts";
+import type { Rights } from "../proxy/rights.ts";
+import { type Scope, searchIn } from "./neighbours.ts";
+
+/** What a clause searches. */
+export interface Target {
+  layout: Layout;
+  space: Space;
+  indices: CoveredIndex[];
+  /** Every slot that one of the indices maps. */
+  slots: string[];
+  /** An alias, routing or a point in time may leave documents out. */
+  filtered: boolean;
+}
+
+/** Checks the caller's rights first, so that nothing is fetched, embedded or revealed without them. */
+export type FindTarget = (caller: Caller, scope: Scope, profile?: string) => Promise<Target>;
+
+/** A point in time names no index, so the cluster is asked which ones it holds. */
+async function indicesOfPointInTime(scope: Scope): Promise<string[]> {
+  const aggs = { indices: { terms: { field: "_index", size: 10_000 } } };
+  type Reply = { aggregations?: { indices: { buckets: { key: string }[] } } };
+  const reply = await searchIn<Reply>(scope, { size: 0, terminate_after: 1, aggs }, "aggregations");
+  return reply.aggregations?.indices.buckets.map(({ key }) => key) ?? [];
+}
+
+function chooseLayout(layouts: Layout[], label: string, profile: string | undefined): Layout {
+  const named = layouts.filter(
+    (layout) => (profile ?? layout.profile.name) === layout.profile.name,
+  );
+  const [layout] = named;
+  if (!layout) {
+    const which = profile === undefined ? "no profile" : `no profile named [${profile}]`;
+    const reason = `${which} covers [${label}]: make one with PUT /_lookalike/profiles/{name}`;
+    throw new LookalikeError("no_profile", reason);
+  }
+  if (named.some(({ space }) => space.id !== layout.space.id)) {
+    const reason = `the profiles of [${label}] hold different kinds of vector: name one with [profile]`;
+    throw new LookalikeError("no_profile", reason);
+  }
+  return layout;
+}
+
+export function createTargetFinder(
+  coverage: Coverage,
+  registry: Registry,
+  rights: Rights,
+): FindTarget {
+  async function requireRead(caller: Caller, expression: string): Promise<void> {
+    const names = expression.split(",").filter((name) => name && !name.startsWith("-"));
+    // Rights on one index are enough to search a pattern that matches it.
+    const behind = isPlainName(expression) ? [] : (await coverage.recent(expression)).covered;
+    if (await rights(caller, [...names, ...behind.flatMap((index) => index.names)], "read")) return;
+    throw new LookalikeError("forbidden", `the caller lacks the read privilege on [${expression}]`);
+  }
+
+  return async (caller, scope, profile) => {
+    const pinned = scope.sections?.pit !== undefined;
+    const expression = pinned ? (await indicesOfPointInTime(scope)).join() : scope.index || "_all";
+    if (!pinned) await requireRead(caller, expression);
+    if (expression === "") {
+      // A point in time with no documents has no neighbours under any profile.
+      const layout = chooseLayout(
+        registry.all(),
+        "the point in time",
+        profile ?? registry.all()[0]?.profile.name,
+      );
+      return { layout, space: layout.space, indices: [], slots: [], filtered: true };
+    }
+
+    let lookup = await coverage.recent(expression);
+    if (lookup.covered.length === 0) lookup = await coverage.current(expression);
+    if (lookup.found === "hidden" && lookup.writeLayout) throw hiddenFromSidecar(expression);
+    // An index that is yet to be made has its profile, and the cluster reports that it is missing.
+    const planned = lookup.found === "none" && lookup.writeLayout ? [lookup.writeLayout] : [];
+    const layouts = [...planned, ...lookup.covered.map((index) => index.layout)];
+    const layout = chooseLayout(layouts, expression, profile);
+    const indices = lookup.covered.filter(
+      (index) => (profile ?? index.layout.profile.name) === index.layout.profile.name,
+    );
+    const throughFilter = ({ aliases }: CoveredIndex): boolean =>
+      Object.entries(aliases).some(
+        ([name, alias]) =>
+          (alias.filter || alias.search_routing) &&
+          (name === expression || !isPlainName(expression)),
+      );
+    const { routing, preference } = scope.parameters ?? {};
+    return {
+      layout,
+      space: layout.space,
+      indices,
+      slots: [...new Set(indices.flatMap(({ slots }) => slots))],
+      filtered:
+        pinned || !!routing || !!preference?.startsWith("_shards") || indices.some(throughFilter),
+    };
+  };
+}

@@ -1,0 +1,128 @@
+/** The composition root: the one place where the parts are made and handed to each other. */
+import { mkdirSync, readFileSync } from "node:fs";
+import type { Logger } from "pino";
+import { readOrMakeAdminToken } from "./api/admin-token.ts";
+import { analyzeRoutes } from "./api/analyze.ts";
+import { createApi, requireToken } from "./api/app.ts";
+import { imageRoutes } from "./api/images.ts";
+import { jobRoutes } from "./api/jobs.ts";
+import { profileRoutes } from "./api/profiles.ts";
+import { createAuditJob } from "./audits/audit-job.ts";
+import { createClusterClient, postWith } from "./cluster/client.ts";
+import { downloadProgressBar } from "./embedding/download-progress.ts";
+import { createEmbedder, type Embedder } from "./embedding/embedder.ts";
+import { createImageFetcher } from "./images/fetcher.ts";
+import { createImageVectors } from "./images/image-vectors.ts";
+import { createUploads } from "./images/uploads.ts";
+import { createIndexPreparer } from "./indexing/destinations.ts";
+import { createEnricher } from "./indexing/enrich.ts";
+import { createSlotFiller } from "./indexing/slots.ts";
+import { createWriteHandler } from "./indexing/writes.ts";
+import { createInterceptor } from "./intercept.ts";
+import type { JobType } from "./jobs/job-type.ts";
+import { createJobRunner } from "./jobs/runner.ts";
+import { createProfileAdmin } from "./profiles/admin.ts";
+import { createCoverage } from "./profiles/coverage.ts";
+import { createMappings } from "./profiles/mappings.ts";
+import { createRegistry } from "./profiles/registry.ts";
+import { createRights } from "./proxy/rights.ts";
+import { startProxy } from "./proxy/server.ts";
+import { createUpstream } from "./proxy/upstream.ts";
+import { createMultiSearchHandler } from "./search/multi-search.ts";
+import { createPlanner } from "./search/planner.ts";
+import { createReplyEditor } from "./search/replies.ts";
+import { createRewriter } from "./search/rewrite.ts";
+import { createSearchHandler } from "./search/searches.ts";
+import { createTargetFinder } from "./search/targets.ts";
+import type { Settings } from "./settings.ts";
+import { openDatabase } from "./store/database.ts";
+import { createJobStore } from "./store/jobs.ts";
+import { createPlanStore } from "./store/plans.ts";
+import { createProfileStore } from "./store/profiles.ts";
+import { createVectorCache } from "./store/vector-cache.ts";
+import { parseCodebookFile, STARTER_CODEBOOK } from "./tokens/codebook-file.ts";
+
+export interface Sidecar {
+  url: string;
+  adminToken: string;
+  embedder: Embedder;
+  close(): Promise<void>;
+}
+
+export async function startSidecar(settings: Settings, log: Logger): Promise<Sidecar> {
+  const { dataDir, cacheDir, maxBodyBytes, images: limits } = settings;
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const adminToken = settings.adminToken ?? readOrMakeAdminToken(dataDir);
+  const ca = settings.upstream.caFile ? readFileSync(settings.upstream.caFile) : undefined;
+  const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
+  const database = openDatabase(dataDir);
+  const client = createClusterClient(settings.upstream, ca);
+  const upstream = createUpstream(settings.upstream.nodes, ca);
+  const rights = createRights();
+
+  const onDownload = downloadProgressBar();
+  const embedder = await createEmbedder({ model: settings.model, cacheDir, log, onDownload });
+  const fetcher = createImageFetcher(limits);
+  const uploads = createUploads(dataDir);
+  const cache = createVectorCache(database, settings.imageCacheEntries);
+  const images = createImageVectors({ fetcher, uploads, embedder, cache, limits, log });
+
+  const codebooks = new Map([[starter.model, starter.codebook]]);
+  const registry = createRegistry(createProfileStore(database), embedder.model, codebooks);
+  const coverage = createCoverage(client, registry);
+  const mappings = createMappings(client, coverage);
+  const profiles = createProfileAdmin({ client, registry, coverage, mappings });
+
+  const enrich = createEnricher({
+    rights,
+    fillSlots: createSlotFiller(images, log),
+    prepareIndex: createIndexPreparer(coverage, mappings),
+  });
+  const planner = createPlanner(createPlanStore(database), postWith(client), log);
+  const findTarget = createTargetFinder(coverage, registry, rights);
+  const rewrite = createRewriter({ findTarget, images, planner });
+  const replyEditor = createReplyEditor(coverage, registry);
+
+  const types = new Map<string, JobType>([["audit", createAuditJob(client, profiles, planner)]]);
+  const jobs = createJobRunner({ store: createJobStore(database), registry, types, log });
+
+  const adminOnly = requireToken(adminToken);
+  const product = createApi({
+    adminOnly,
+    admin: { profiles: profileRoutes(registry, coverage, profiles), jobs: jobRoutes(jobs) },
+    images: imageRoutes(uploads, limits.maxBytes, adminOnly),
+    analyze: analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }),
+    embedder,
+    log,
+  });
+  const intercept = createInterceptor({
+    registry,
+    coverage,
+    profiles,
+    write: createWriteHandler(coverage, enrich, log),
+    search: createSearchHandler(rewrite, replyEditor),
+    multiSearch: createMultiSearchHandler(rewrite, replyEditor),
+    replyEditor,
+    log,
+  });
+
+  async function release(): Promise<void> {
+    upstream.close();
+    await jobs.close();
+    await Promise.all([embedder.close(), fetcher.close(), client.close()]);
+    database.$client.close();
+  }
+
+  const { host, port } = settings;
+  const proxy = await startProxy({
+    host,
+    port,
+    maxBodyBytes,
+    upstream,
+    product,
+    intercept,
+    log,
+  }).catch((error) => release().then(() => Promise.reject(error)));
+  jobs.resume();
+  return { url: proxy.url, adminToken, embedder, close: () => proxy.close().then(release) };
+}

@@ -1,0 +1,46 @@
+import { type Codebook, distancesTo, firstToken } from "./codebook.ts";
+
+/** `reach` is measured to where this many images lie. */
+const NEIGHBOURHOOD = 100;
+
+export interface Probes {
+  /** For each position, the tokens of the nearest cells. */
+  tokens: number[][];
+  /** How far the query is from the index's images: the distance to the cells that hold some. */
+  reach: number;
+}
+
+/**
+ * Takes the nearest cells of each position until they hold `candidates` images. A fixed number of
+ * cells would find nothing for a photo of something that the shop does not sell.
+ */
+export function chooseProbes(
+  codebook: Codebook,
+  vector: Float32Array,
+  imagesInCell: Uint32Array,
+  candidates: number,
+): Probes {
+  let squaredReach = 0;
+  const tokens = Array.from({ length: codebook.m }, (_, position) => {
+    const distances = distancesTo(codebook, vector, position);
+    const probed: number[] = [];
+    let held = 0;
+    let edge = 0;
+    for (const centroid of nearestFirst(distances)) {
+      const cell = position * codebook.k + centroid;
+      probed.push(firstToken(codebook) + cell);
+      if (held < NEIGHBOURHOOD) edge = distances[centroid] as number;
+      held += imagesInCell[cell] as number;
+      if (held >= candidates) break;
+    }
+    squaredReach += edge;
+    return probed;
+  });
+  return { tokens, reach: Math.sqrt(squaredReach) };
+}
+
+function nearestFirst(distances: Float32Array): Uint32Array {
+  return new Uint32Array(distances.length)
+    .map((_, centroid) => centroid)
+    .sort((a, b) => (distances[a] as number) - (distances[b] as number));
+}

@@ -1,0 +1,135 @@
+import { readFileSync } from "node:fs";
+import { beforeAll, describe, expect, it, vi } from "vitest";
+import { parseCodebookFile, STARTER_CODEBOOK } from "../../sidecar/tokens/codebook-file.ts";
+import { VERSIONS } from "./support/engines.ts";
+import { idsOf, ndjson, ok } from "./support/http.ts";
+import { useShop } from "./support/shop.ts";
+import { load, nearest, randomVectors } from "./support/vectors.ts";
+
+// Products gather around some of the starter codebook's cells, as a real shop's do.
+const { centroids, dims } = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8")).codebook;
+const random = randomVectors(3);
+const near = (cell) => random.around(centroids.subarray(cell * dims, (cell + 1) * dims), 0.08);
+const products = Array.from({ length: 4000 }, (_, at) => ({
+  id: `p${at}`,
+  embedding: near(at % 100),
+  tenth: Math.floor(random.next() * 10),
+  cell: at % 100,
+}));
+const unseen = Array.from({ length: 20 }, (_, at) => near(at * 5));
+const vectorProfile = { vector: { field: "embedding", dims, model: "facebook/dinov2-small" } };
+
+describe.each(VERSIONS)("audits on %s", (version) => {
+  const shop = useShop(version);
+  const search = (vector, options, index = "audited") =>
+    ok(
+      shop.call("POST", `/${index}/_search`, {
+        size: 100,
+        _source: false,
+        query: { lookalike: { vector, ...options } },
+      }),
+    );
+  const planOf = async (...query) => (await search(...query)).headers["lookalike-plan"];
+  const audit = (options) =>
+    shop.runJob({ type: "audit", profile: "audited", queries: 60, ...options });
+  async function precision(queries, filter?, keep = () => true) {
+    let found = 0;
+    let wanted = 0;
+    for (const vector of queries) {
+      const truth = nearest(products.filter(keep), vector, 100).map(({ id }) => id);
+      found += idsOf(await search(vector, { filter })).filter((id) => truth.includes(id)).length;
+      wanted += truth.length;
+    }
+    return found / wanted;
+  }
+  let job;
+
+  beforeAll(async () => {
+    const aliases = { "audited-third": { filter: { term: { tenth: 3 } } } };
+    await ok(shop.direct("PUT", "/audited", { settings: { number_of_shards: 5 }, aliases }));
+    await shop.profile("audited", vectorProfile);
+    await load(shop.call, "audited", products);
+  });
+
+  it("scans until an audit allows probing", async () => {
+    expect(await planOf(unseen[0])).toBe("scan");
+    expect((await audit({ activate: false })).result.indices[0].plan).toBe("probe");
+    expect(await planOf(unseen[0])).toBe("scan");
+    job = await audit();
+    expect(job).toMatchObject({
+      state: "done",
+      error: null,
+      progress: { done: job.progress.total },
+    });
+    expect(job.result.precision).toBeGreaterThanOrEqual(0.99);
+    expect(job.result.indices[0].probed_share).toBeLessThan(0.5);
+    expect(await planOf(unseen[0])).toBe("probe");
+  }, 240_000);
+
+  it("holds the target on unseen queries, with and without filters, after a restart", async () => {
+    await shop.start();
+    const plans = await Promise.all(unseen.map((vector) => planOf(vector)));
+    expect(plans.filter((plan) => plan === "probe").length).toBeGreaterThan(10);
+    expect(await precision(unseen)).toBeGreaterThanOrEqual(0.99);
+    expect(await precision(unseen, { term: { tenth: 3 } }, ({ tenth }) => tenth === 3)).toBe(1);
+    expect(await precision(unseen, { term: { cell: 99 } }, ({ cell }) => cell === 99)).toBe(1);
+  });
+
+  it("scans whatever the audit did not measure", async () => {
+    expect(await planOf(unseen[0], { exact: true })).toBe("exact");
+    expect(await planOf(unseen[0], { k: 101 })).toBe("scan");
+    expect(await planOf(unseen[0], {}, "audited-third")).toBe("scan");
+    expect(await planOf(random.any(dims))).toBe("scan");
+    await shop.profile("audited", { ...vectorProfile, precision_target: 0.5 });
+    expect(await planOf(unseen[0])).toBe("probe");
+    await shop.profile("audited", vectorProfile);
+  });
+
+  it("finds a product whose tokens another codebook wrote, or none", async () => {
+    const { body } = await shop.direct("GET", "/audited/_source/p0?_source_includes=lookalike");
+    const [space] = Object.keys(body.lookalike.private_v1);
+    for (const [id, tokens] of [
+      ["p0", [12345]],
+      ["p100", null],
+    ]) {
+      const doc = { lookalike: { private_v1: { [space]: { embedding_0: { tokens } } } } };
+      await ok(shop.direct("POST", `/audited/_update/${id}?refresh`, { doc }));
+    }
+    const reply = await search(unseen[0]);
+    expect(reply.headers["lookalike-plan"]).toBe("probe");
+    expect(idsOf(reply)).toEqual(expect.arrayContaining(["p0", "p100"]));
+  });
+
+  it("fills the page after most products are deleted", async () => {
+    const gone = products.filter((_, at) => at >= 300).map(({ id }) => ({ delete: { _id: id } }));
+    await ok(shop.call("POST", "/audited/_bulk?refresh", ndjson(...gone)));
+    const truth = nearest(products.slice(0, 300), unseen[0], 100).map(({ id }) => id);
+    await vi.waitFor(async () => expect(idsOf(await search(unseen[0]))).toEqual(truth), {
+      timeout: 50_000,
+      interval: 200,
+    });
+  });
+
+  it("withdraws probing where it no longer pays, and says why", async () => {
+    const [report] = (await audit()).result.indices;
+    expect(report).toMatchObject({
+      plan: "scan",
+      precision: 1,
+      reason: expect.stringMatching(/too few/),
+    });
+    expect(await planOf(unseen[0])).toBe("scan");
+  });
+
+  it("explains a job that cannot run", async () => {
+    const submit = async (body) =>
+      (await shop.admin("POST", "/_lookalike/jobs", body)).body.error.reason;
+    expect(await submit({ type: "dance", profile: "audited" })).toMatch(
+      /no job type \[dance\].*audit/,
+    );
+    expect(await submit({ type: "audit", profile: "absent" })).toMatch(/no profile \[absent\]/);
+    expect(await submit({ type: "audit", profile: "audited", querys: 1 })).toMatch(/querys/);
+    await shop.profile("audited-empty", vectorProfile);
+    const failed = await audit({ profile: "audited-empty" });
+    expect(failed).toMatchObject({ state: "failed", error: expect.stringMatching(/no document/) });
+  });
+});

@@ -1,0 +1,136 @@
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { startEngine } from "../../sidecar/engine/launcher.ts";
+import { readSettings } from "../../sidecar/settings.ts";
+import { VERSIONS } from "./support/engines.ts";
+import { clientFor, idsOf, ndjson, ok } from "./support/http.ts";
+import { useShop } from "./support/shop.ts";
+
+const password = "test-password";
+const on = (names, ...privileges) => ({ indices: [{ names, privileges }] });
+const roles = {
+  // The privileges that docs/cluster.md asks for.
+  sidecar: on(["goods*"], "view_index_metadata", "manage", "read"),
+  writer: on(["goods*"], "write", "auto_configure"),
+  appender: on(["goods*"], "create_doc", "auto_configure"),
+  no_creator: on(["goods*"], "index"),
+  reader: on(["goods"], "read"),
+  guest: on(["goods-public"], "read"),
+  stranger: on(["other"], "all"),
+};
+const users = Object.fromEntries(
+  [...Object.keys(roles), "superuser"].map((role) => [role, { password, roles: [role] }]),
+);
+
+describe.each(VERSIONS)("with security on %s", (version) => {
+  let engine;
+  afterAll(() => engine.stop());
+  const start = async () => {
+    const { cacheDir } = readSettings(process.env);
+    engine = await startEngine({ version, cacheDir, heapMb: 512, security: { users, roles } });
+    return engine.url;
+  };
+  const shop = useShop(start, {
+    LOOKALIKE_UPSTREAM_USERNAME: "sidecar",
+    LOOKALIKE_UPSTREAM_PASSWORD: password,
+  });
+  const as = (user, secret = password) =>
+    clientFor(shop.sidecar.url, { authorization: `Basic ${btoa(`${user}:${secret}`)}` });
+  const image = (...parts) => shop.images.url(...parts);
+  const like = (lookalike) => ({ query: { lookalike } });
+  const stateOf = async (index, id) =>
+    (await as("superuser")("GET", `/${index}/_source/${id}`)).body.lookalike?.state;
+
+  beforeAll(async () => {
+    await shop.profile("goods", { indices: ["goods*"], images: ["image"] });
+    await ok(as("writer")("PUT", "/goods/_doc/open", { image: image(0), open: true }));
+    await ok(as("writer")("PUT", "/goods/_doc/secret?refresh", { image: image(1), open: false }));
+    await ok(
+      as("superuser")("PUT", "/goods/_alias/goods-public", { filter: { term: { open: true } } }),
+    );
+  });
+
+  it("serves callers who have the rights", async () => {
+    expect(idsOf(await as("reader")("POST", "/goods/_search", like({ url: image(1) })))).toEqual([
+      "secret",
+      "open",
+    ]);
+    expect(idsOf(await as("reader")("POST", "/go*/_search", like({ id: "open" })))).toEqual([
+      "secret",
+    ]);
+    await ok(as("reader")("POST", "/goods/_lookalike/analyze", { url: image(1) }));
+  });
+
+  it("fetches nothing for a caller without them", async () => {
+    const url = image(2, "forbidden");
+    const callers = [
+      [as("stranger"), 403],
+      [as("reader", "wrong"), 401],
+      [shop.call, 401],
+    ];
+    for (const [call, status] of callers) {
+      const replies = await Promise.all([
+        call("POST", "/goods/_search", like({ url })),
+        call("POST", "/goo*/_search", like({ url })),
+        call("POST", "/goods/_count", like({ url })),
+        call("POST", "/goods/_lookalike/analyze", { url }),
+        call("PUT", "/goods/_doc/1", { image: url }),
+        call("POST", "/goods/_update/open", { doc: { image: url } }),
+      ]);
+      expect(replies.map((reply) => reply.status)).toEqual(Array(6).fill(status));
+      if (status === 401) expect(replies[0].headers["www-authenticate"]).toMatch(/Basic/);
+      await call("POST", "/_msearch", ndjson({ index: "goods" }, like({ url })));
+      await call("POST", "/_bulk", ndjson({ index: { _index: "goods" } }, { image: url }));
+    }
+    expect((await as("reader")("PUT", "/goods/_doc/1", { image: url })).status).toBe(403);
+    expect((await as("writer")("POST", "/goods/_search", like({ url }))).status).toBe(403);
+    expect((await as("appender")("PUT", "/goods/_doc/open", { image: url })).status).toBe(403);
+    expect(shop.images.fetched.join()).not.toContain("forbidden");
+  });
+
+  it("shows a caller nothing that their alias hides", async () => {
+    const search = (clause) => as("guest")("POST", "/goods-public/_search", like(clause));
+    expect(idsOf(await search({ url: image(1) }))).toEqual(["open"]);
+    const [hidden, absent] = [await search({ id: "secret" }), await search({ id: "absent" })];
+    expect(hidden.text).toBe(absent.text.replaceAll("absent", "secret"));
+    expect(hidden.status).toBe(404);
+  });
+
+  it("creates an index only when the caller's own write would", async () => {
+    await ok(as("appender")("PUT", "/goods-new/_create/1", { image: image(0) }));
+    expect(await stateOf("goods-new", "1")).toBe("ready");
+    expect((await as("no_creator")("PUT", "/goods-never/_doc/1", { image: image(0) })).status).toBe(
+      403,
+    );
+    expect((await as("superuser")("HEAD", "/goods-never")).status).toBe(404);
+  });
+
+  it("updates images for a caller who cannot read", async () => {
+    const write = as("writer");
+    await ok(write("PUT", "/goods-blind/_doc/1", { image: [image("gone"), image(3)] }));
+    await ok(write("POST", "/goods-blind/_update/1?refresh", { doc: { image: image(4) } }));
+    const best = async (n) =>
+      (await as("superuser")("POST", "/goods-blind/_search", like({ url: image(n) }))).body.hits
+        .hits[0];
+    expect((await best(4))._source.lookalike).toEqual({ state: "ready" });
+    expect((await best(4))._score).toBeCloseTo(1, 4);
+    expect((await best(3))._score).toBeLessThan(0.99);
+  });
+
+  it("audits with its own credentials, and leaves indices that it cannot see alone", async () => {
+    expect((await shop.runJob({ type: "audit", profile: "goods" })).result.precision).toBe(1);
+    const write = await ok(as("stranger")("PUT", "/other/_doc/1", { image: image(0) }));
+    expect(write.headers.warning).toBeUndefined();
+    const refused = await shop.admin("PUT", "/_lookalike/profiles/other", {
+      indices: ["other"],
+      images: ["image"],
+    });
+    expect(refused.body.error.reason).toMatch(/view_index_metadata/);
+  });
+
+  it("lets writes through, with a warning, when its own credentials are wrong", async () => {
+    await shop.start({ LOOKALIKE_UPSTREAM_PASSWORD: "wrong-password" });
+    const write = await ok(as("writer")("PUT", "/goods/_doc/unenriched", { image: image(0) }));
+    expect(write.headers.warning).toMatch(/not enriched.*LOOKALIKE_UPSTREAM_API_KEY/);
+    expect((await as("reader")("GET", "/goods/_doc/open")).text).not.toContain("private");
+  });
+});

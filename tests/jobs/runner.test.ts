@@ -1,0 +1,65 @@
+import { once } from "node:events";
+import { pino } from "pino";
+import { expect, it, vi } from "vitest";
+import { z } from "zod";
+import { defaultModel } from "../../sidecar/embedding/default-model.ts";
+import { createJobRunner } from "../../sidecar/jobs/runner.ts";
+import { createRegistry } from "../../sidecar/profiles/registry.ts";
+import { createJobStore } from "../../sidecar/store/jobs.ts";
+import { createProfileStore } from "../../sidecar/store/profiles.ts";
+import { temporaryDatabase } from "../store/support.ts";
+
+function runnerOn(database, run) {
+  const registry = createRegistry(createProfileStore(database), defaultModel, new Map());
+  registry.put({ name: "shop", indices: ["shop"], images: ["image"], slots: 1 });
+  const types = new Map([["work", { options: z.object({ n: z.int() }), run }]]);
+  return createJobRunner({
+    store: createJobStore(database),
+    registry,
+    types,
+    log: pino({ level: "silent" }),
+  });
+}
+
+const reaches = (runner, id, state) => vi.waitUntil(() => runner.get(id).state === state, 10_000);
+const endless = (_, { signal, progress }) => {
+  progress(1, 4);
+  return once(signal, "abort");
+};
+
+it("runs jobs one at a time, and cancels a running or a queued one", async () => {
+  const runner = runnerOn(temporaryDatabase(), (options, context) =>
+    options.n < 3 ? endless(options, context) : options,
+  );
+  const [first, second, third] = [1, 2, 3].map((n) => runner.submit("work", "shop", { n }));
+  await reaches(runner, first, "running");
+  expect([runner.get(first).done, runner.get(second).state]).toEqual([1, "queued"]);
+  runner.cancel(second);
+  runner.cancel(first);
+  await reaches(runner, third, "done");
+  runner.cancel(third);
+  expect(runner.latest(5).map(({ state, result }) => [state, result])).toEqual([
+    ["done", { n: 3 }],
+    ["cancelled", null],
+    ["cancelled", null],
+  ]);
+});
+
+it("runs a job again when a stop cut it short", async () => {
+  const database = temporaryDatabase();
+  const before = runnerOn(database, endless);
+  const id = before.submit("work", "shop", { n: 7 });
+  await reaches(before, id, "running");
+  await before.close();
+  const after = runnerOn(database, async ({ n }) => n);
+  after.resume();
+  await reaches(after, id, "done");
+  expect(after.get(id).result).toBe(7);
+});
+
+it("keeps an unexpected error's detail out of the job", async () => {
+  const runner = runnerOn(temporaryDatabase(), () => Promise.reject(new Error("a secret")));
+  const id = runner.submit("work", "shop", { n: 1 });
+  await reaches(runner, id, "failed");
+  expect(runner.get(id).error).toBe("Lookalike failed; its log has the detail");
+});

@@ -1,0 +1,115 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import {
+  decode,
+  jsonIn,
+  member,
+  members,
+  stringOf,
+  unlessMalformed,
+} from "../../sidecar/proxy/json-spans.ts";
+import { readBulk, readMultiSearch } from "../../sidecar/proxy/ndjson.ts";
+import { editMembers, splice } from "../../sidecar/proxy/splice.ts";
+
+const runs = { seed: 11, numRuns: 500 };
+const awkward = fc.string({
+  unit: fc.constantFrom(...'"\\/*{}[],: aé😀\n'),
+  maxLength: 120,
+  size: "max",
+});
+const value = fc.oneof(fc.jsonValue(), awkward, fc.array(awkward, { maxLength: 3 }));
+const blank = fc.constantFrom("", " ", "\r\n\t", '/* } " */', "// ] ,\n");
+/** An object's text, with blanks and comments wherever they may stand. */
+const objects = fc
+  .uniqueArray(fc.tuple(awkward, value, blank, blank), { selector: ([key]) => key, maxLength: 6 })
+  .map((entries) => ({
+    entries: entries.map(([key, inner]) => [key, JSON.parse(JSON.stringify(inner))]),
+    text: `{${entries.map(([key, inner, a, b]) => `${a}${JSON.stringify(key)}${b}:${a}${JSON.stringify(inner)}${b}`)}}`,
+  }));
+
+describe("JSON spans", () => {
+  it("read what JSON.parse reads, through comments and a byte-order mark", () => {
+    fc.assert(
+      fc.property(objects, ({ entries, text }) => {
+        const found = members(jsonIn(Buffer.from(`\ufeff ${text}`)));
+        expect(found.map((each) => [each.key, decode(each)])).toEqual(entries);
+      }),
+      runs,
+    );
+  });
+
+  it("throw SyntaxError on a document that is cut short, even when more bytes follow", () => {
+    fc.assert(
+      fc.property(objects, fc.nat(), ({ text }, cut) => {
+        const bytes = Buffer.from(text);
+        const end = 1 + (cut % (bytes.length - 1));
+        expect(unlessMalformed(() => members(jsonIn(bytes, 0, end)))).toBeUndefined();
+      }),
+      runs,
+    );
+  });
+
+  it("drop any members and add one, leaving the rest", () => {
+    fc.assert(
+      fc.property(
+        objects,
+        fc.func(fc.boolean()),
+        fc.boolean(),
+        ({ entries, text }, drops, adds) => {
+          const bytes = Buffer.from(text);
+          const edits = editMembers(
+            jsonIn(bytes),
+            ({ key }) => drops(key),
+            adds ? '"new":1' : undefined,
+          );
+          const after = members(jsonIn(splice(bytes, edits))).map((each) => [
+            each.key,
+            decode(each),
+          ]);
+          expect(after).toEqual([
+            ...entries.filter(([key]) => !drops(key)),
+            ...(adds ? [["new", 1]] : []),
+          ]);
+        },
+      ),
+      runs,
+    );
+  });
+
+  it("refuse nesting past the cluster's own limit", () => {
+    const nested = (depth) => jsonIn(Buffer.from(`{"a":${"[".repeat(depth)}${"]".repeat(depth)}}`));
+    expect(members(nested(1000))).toHaveLength(1);
+    expect(() => members(nested(1001))).toThrow(SyntaxError);
+  });
+});
+
+describe("line readers", () => {
+  const defaults = { index: "i", requireAlias: false };
+
+  it("pair a bulk's lines as the cluster does", () => {
+    const text =
+      '\r\n{"delete":{"_id":9007199254740993}}\n{"index":{"_index":"j","routing":"r"}}\n\n{"update":{"_id":"a"}}\n{"doc":1}\n';
+    const items = readBulk(Buffer.from(text), defaults);
+    expect(items).toMatchObject([
+      { action: "delete", index: "i", id: "9007199254740993", body: undefined },
+      { action: "index", index: "j", routing: "r" },
+      { action: "update", index: "i", id: "a" },
+    ]);
+    expect(stringOf(member(items[2].body, "doc"))).toBe("1");
+  });
+
+  it.each(['{"index":{}}\n{}', '{"upsert":{}}\n{}\n', "nonsense\n", ""])(
+    "refuse the bulk %j",
+    (text) => {
+      expect(() => readBulk(Buffer.from(text), defaults)).toThrow(SyntaxError);
+    },
+  );
+
+  it("take a blank line for a multi-search header, except the first", () => {
+    const items = readMultiSearch(Buffer.from('\n{"index":"a"}\n{"size":1}\n\n{"size":2}\n'));
+    expect(items.map(({ header, body }) => [members(header).length, decode(body)])).toEqual([
+      [1, { size: 1 }],
+      [0, { size: 2 }],
+    ]);
+  });
+});

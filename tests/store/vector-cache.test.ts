@@ -1,0 +1,14 @@
+import { expect, it } from "vitest";
+import { createVectorCache } from "../../sidecar/store/vector-cache.ts";
+import { temporaryDatabase } from "./support.ts";
+
+it("stays within its capacity, and keeps what is still in use", () => {
+  const cache = createVectorCache(temporaryDatabase(), 10);
+  const keys = Array.from({ length: 100 }, (_, at) => Buffer.from(`${at}`));
+  for (const [at, key] of keys.entries()) {
+    cache.set(key, new Float32Array([9, at, 0.5]).subarray(1));
+    expect(cache.get(keys[0])).toEqual(new Float32Array([0, 0.5]));
+  }
+  expect(cache.get(keys[99])).toEqual(new Float32Array([99, 0.5]));
+  expect(keys.filter((key) => cache.get(key)).length).toBeLessThanOrEqual(10);
+});
