@@ -16,7 +16,7 @@ export function imageRoutes(
       method: "post",
       path: "/",
       summary: "Store an image that has no URL. The body is the file",
-      middleware: [adminOnly, limitBody(maxBytes)],
+      middleware: [adminOnly, limitBody(maxBytes, "LOOKALIKE_MAX_IMAGE_MB")],
       responses: { 200: json(z.object({ url: z.string() }), "What to put in an image field") },
     },
     async (context) => {

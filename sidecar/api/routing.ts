@@ -1,8 +1,8 @@
 import type { HttpBindings } from "@hono/node-server";
 import { OpenAPIHono, type z } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
-import { invalidRequest, LookalikeError } from "../errors.ts";
+import { invalidRequest } from "../errors.ts";
+import { readAll } from "../proxy/bodies.ts";
 
 export type Routes = OpenAPIHono<{ Bindings: HttpBindings }>;
 
@@ -18,10 +18,10 @@ export const createRoutes = (): Routes =>
 export const json = <Schema extends z.ZodType>(schema: Schema, description: string) =>
   ({ description, required: true, content: { "application/json": { schema } } }) as const;
 
-export const limitBody = (maxSize: number): MiddlewareHandler =>
-  bodyLimit({
-    maxSize,
-    onError: () => {
-      throw new LookalikeError("body_too_large", `the request body is over ${maxSize} bytes`);
-    },
-  });
+/** Reads the body for the adapter, since Hono's own limit needs the global `Request` replaced. */
+export const limitBody =
+  (maxBytes: number, setting?: string): MiddlewareHandler<{ Bindings: HttpBindings }> =>
+  async ({ env: { incoming } }, next) => {
+    Object.assign(incoming, { rawBody: await readAll(incoming, maxBytes, setting) });
+    await next();
+  };

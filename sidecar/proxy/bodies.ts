@@ -13,23 +13,26 @@ export interface Body {
   plain?: Buffer;
 }
 
-function tooLarge(maxBytes: number): LookalikeError {
-  return new LookalikeError(
-    "body_too_large",
-    `the request body is over ${maxBytes} bytes (LOOKALIKE_MAX_BODY_MB)`,
-  );
+function tooLarge(maxBytes: number, setting?: string): LookalikeError {
+  const reason = `the request body is over ${maxBytes} bytes${setting ? ` (${setting})` : ""}`;
+  return new LookalikeError("body_too_large", reason);
 }
 
-export function readAll(message: IncomingMessage, maxBytes = Infinity): Promise<Buffer> {
+export function readAll(
+  message: IncomingMessage,
+  maxBytes = Infinity,
+  setting?: string,
+): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    if (Number(message.headers["content-length"]) > maxBytes) return reject(tooLarge(maxBytes));
+    if (Number(message.headers["content-length"]) > maxBytes)
+      return reject(tooLarge(maxBytes, setting));
     let chunks: Buffer[] = [];
     let length = 0;
     message.on("data", (chunk: Buffer) => {
       length += chunk.length;
       if (length <= maxBytes) return void chunks.push(chunk);
       chunks = [];
-      reject(tooLarge(maxBytes));
+      reject(tooLarge(maxBytes, setting));
     });
     message.on("error", reject);
     message.on("end", () => {
@@ -41,13 +44,14 @@ export function readAll(message: IncomingMessage, maxBytes = Infinity): Promise<
 }
 
 export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Body> {
-  const raw = await readAll(request, maxBytes);
+  const setting = "LOOKALIKE_MAX_BODY_MB";
+  const raw = await readAll(request, maxBytes, setting);
   const encoding = request.headers["content-encoding"] ?? "identity";
   if (encoding === "identity") return { raw, plain: raw };
   try {
     return { raw, plain: await promisify(unzip)(raw, { maxOutputLength: maxBytes }) };
   } catch (error) {
-    if (error instanceof RangeError) throw tooLarge(maxBytes);
+    if (error instanceof RangeError) throw tooLarge(maxBytes, setting);
     return { raw };
   }
 }

@@ -72,11 +72,10 @@ export function readBulk(
   return items;
 }
 
-/** Unlike in a bulk, a blank line is a header, except as the very first byte. */
+/** Unlike in a bulk, a blank line is a header. */
 export function readMultiSearch(bytes: Buffer): SearchItem[] {
   const items: SearchItem[] = [];
   const remaining = lines(bytes);
-  if (bytes[0] === NEWLINE) remaining.next();
   for (const header of remaining) {
     const body = remaining.next().value;
     if (body) items.push({ header, body });

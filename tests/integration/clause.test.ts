@@ -195,7 +195,6 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
   it("fails only the bad searches of a multi-search", async () => {
     const body = ndjson(
       "",
-      "",
       { size: 3, query: clause() },
       { index: "clause" },
       { query: clause({ vector: [1] }) },

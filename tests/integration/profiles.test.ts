@@ -115,6 +115,9 @@ describe.each(VERSIONS)("profiles on %s", (version) => {
   });
 
   it("fills a URL template from a path or a key", async () => {
+    await ok(
+      shop.direct("PUT", "/keys", { mappings: { properties: { key: { type: "keyword" } } } }),
+    );
     await shop.profile("keys", {
       images: ["key"],
       url_template: `http://${shop.images.host}/cdn/{value}.jpg`,
@@ -203,7 +206,9 @@ describe.each(VERSIONS)("profiles on %s", (version) => {
     await shop.start();
     const { body } = await shop.admin("GET", "/_lookalike/profiles/kept");
     expect(body).toMatchObject({ indices: ["kept"], images: ["image"], fields: { title: "name" } });
-    await ok(putProfile("kept", body));
+    await ok(
+      shop.admin("PUT", "/_lookalike/profiles/kept", body, { "transfer-encoding": "chunked" }),
+    );
     await ok(shop.admin("DELETE", "/_lookalike/profiles/kept"));
     await ok(shop.call("PUT", "/kept/_doc/1", product(0)));
     expect((await shop.direct("GET", "/kept/_source/1")).body).toEqual(product(0));

@@ -45,13 +45,14 @@ describe.each(VERSIONS)("writes on %s", (version) => {
   });
 
   it("keeps the shop's own bytes", async () => {
-    // 9.2 itself re-serialises a source that holds a vector, so there the image is a dead one.
-    const [url, state] = version === "9.2.0" ? [image("gone"), "failed"] : [image(0), "ready"];
-    const own = `{ "2": 10.0, "1": 9223372036854775807, /* "lookalike" */ "im\\u0061ge": "${url}"`;
-    await put("bytes", `${own} }`);
-    const { text } = await shop.call("GET", "/writes/_source/bytes");
-    expect(text.startsWith(`${own},"lookalike":{"state":"${state}"`)).toBe(true);
-    expect(text).not.toContain("private");
+    // Left on, this makes 9.2 itself re-serialise every source.
+    const settings = version === "9.2.0" ? { "mapping.exclude_source_vectors": false } : {};
+    await ok(shop.direct("PUT", "/writes-bytes", { settings }));
+    await shop.profile("writes-bytes", { images: ["image"] });
+    const own = `{ "2": 10.0, "1": 12345678901234567.89, /* "lookalike" */ "im\\u0061ge": "${image(0)}"`;
+    await ok(shop.call("PUT", "/writes-bytes/_doc/1", `${own} }`));
+    const { text } = await shop.call("GET", "/writes-bytes/_source/1");
+    expect(text).toBe(`${own},"lookalike":{"state":"ready"} }`);
   });
 
   it("adds nothing to a product without an image", async () => {

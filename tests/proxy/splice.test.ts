@@ -105,8 +105,8 @@ describe("line readers", () => {
     },
   );
 
-  it("take a blank line for a multi-search header, except the first", () => {
-    const items = readMultiSearch(Buffer.from('\n{"index":"a"}\n{"size":1}\n\n{"size":2}\n'));
+  it("take a blank line for a multi-search header", () => {
+    const items = readMultiSearch(Buffer.from('{"index":"a"}\n{"size":1}\n\n{"size":2}\n'));
     expect(items.map(({ header, body }) => [members(header).length, decode(body)])).toEqual([
       [1, { size: 1 }],
       [0, { size: 2 }],
