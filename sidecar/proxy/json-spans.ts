@@ -123,7 +123,7 @@ function entries<T extends Json>(parent: Json, closer: number, entryAt: (at: num
   const { bytes, end } = parent;
   const found: T[] = [];
   let at = skipBlank(bytes, parent.start + 1, end);
-  if (bytes[at] === closer) return found;
+  if (at < end && bytes[at] === closer) return found;
   while (at < end) {
     const entry = entryAt(at);
     found.push(entry);
