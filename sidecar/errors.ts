@@ -19,6 +19,10 @@ export const errorCodes = {
   forbidden: { status: 403, meaning: "The caller may not read the index." },
   not_found: { status: 404, meaning: "No such document, profile, job, image or route." },
   conflict: { status: 409, meaning: "A profile clashes with another one, or with a mapping." },
+  unsafe_rewrite: {
+    status: 409,
+    meaning: "Rewriting the index in the background could lose data.",
+  },
   body_too_large: { status: 413, meaning: "A request body is over the limit." },
   overloaded: { status: 429, meaning: "Too many images are waiting for the model." },
   internal: { status: 500, meaning: "A fault in Lookalike. The log has the detail." },
@@ -36,10 +40,13 @@ export type ErrorCode = keyof typeof errorCodes;
 /** The message is shown to callers. Anything private belongs in `cause`, which is only logged. */
 export class LookalikeError extends Error {
   readonly code: ErrorCode;
+  /** Whether the same attempt may succeed later. */
+  readonly passing: boolean;
 
-  constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & { passing?: boolean }) {
     super(message, options);
     this.code = code;
+    this.passing = options?.passing ?? errorCodes[code].status >= 429;
   }
 }
 

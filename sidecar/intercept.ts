@@ -6,6 +6,7 @@ import type { Coverage } from "./profiles/coverage.ts";
 import type { Registry } from "./profiles/registry.ts";
 import type { Exchange } from "./proxy/exchange.ts";
 import type { Route } from "./proxy/routes.ts";
+import type { Traffic } from "./proxy/traffic.ts";
 import type { HandleMultiSearch } from "./search/multi-search.ts";
 import type { ReplyEditor } from "./search/replies.ts";
 import type { HandleSearch } from "./search/searches.ts";
@@ -14,6 +15,7 @@ interface Parts {
   registry: Registry;
   coverage: Coverage;
   profiles: ProfileAdmin;
+  traffic: Traffic;
   write: HandleWrite;
   search: HandleSearch;
   multiSearch: HandleMultiSearch;
@@ -39,6 +41,8 @@ export function createInterceptor(
 
   return async (exchange, route) => {
     const { kind } = route;
+    // Health checks and the like are no reason for background work to slow down.
+    if (kind !== "other") parts.traffic.note();
     if (kind === "search" || kind === "count")
       return parts.search(exchange, { kind, index: route.index });
     if (kind === "msearch") return parts.multiSearch(exchange, route.index);

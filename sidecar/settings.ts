@@ -4,9 +4,11 @@ import { LookalikeError } from "./errors.ts";
 
 const platformPaths = envPaths("lookalike", { suffix: "" });
 const MEGABYTE = 1024 * 1024;
+export const MAX_WAIT_SECONDS = 3600;
 
 const list = z.string().transform((text) => text.split(/[\s,]+/).filter(Boolean));
 const amount = z.coerce.number("expected a number").positive();
+const seconds = z.coerce.number("expected a number").min(0).max(MAX_WAIT_SECONDS);
 const nodeUrl = z
   .url({ protocol: /^https?$/, error: "expected http:// or https:// URLs", abort: true })
   .refine(
@@ -61,11 +63,19 @@ export const variables = z.object({
     .min(0)
     .prefault(5)
     .describe("Redirects followed for one image."),
+  FETCHES_PER_HOST: amount
+    .int()
+    .prefault(16)
+    .describe("Images in progress from one host, for writes and again for background work."),
   IMAGE_CACHE_ENTRIES: amount
     .int()
     .prefault(1_000_000)
     .describe("Image vectors remembered by URL, about 2 KB of disk each."),
   MAX_BODY_MB: amount.prefault(100).describe("Largest write or search body, after inflating."),
+  WRITE_WAIT_SECONDS: seconds.prefault(5).describe("How long a write waits for its images."),
+  REPAIR_SECONDS: seconds
+    .prefault(30)
+    .describe("How often to look for images that were changed past the sidecar; 0 never does."),
   MODEL_DIR: z
     .string()
     .optional()
@@ -98,6 +108,9 @@ export interface Settings {
     timeoutMs: number;
     maxRedirects: number;
   };
+  fetchesPerHost: number;
+  writeWaitMs: number;
+  repairEveryMs: number;
   imageCacheEntries: number;
   maxBodyBytes: number;
   model: { dir?: string; device: z.infer<typeof variables>["DEVICE"] };
@@ -143,6 +156,9 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
       timeoutMs: Math.ceil(set.IMAGE_TIMEOUT_SECONDS * 1000),
       maxRedirects: set.MAX_IMAGE_REDIRECTS,
     },
+    fetchesPerHost: set.FETCHES_PER_HOST,
+    writeWaitMs: set.WRITE_WAIT_SECONDS * 1000,
+    repairEveryMs: set.REPAIR_SECONDS * 1000,
     imageCacheEntries: set.IMAGE_CACHE_ENTRIES,
     maxBodyBytes: Math.floor(set.MAX_BODY_MB * MEGABYTE),
     model: { dir: set.MODEL_DIR, device: set.DEVICE },

@@ -12,12 +12,11 @@ import { createClusterClient, postWith } from "./cluster/client.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import { createEmbedder, type Embedder } from "./embedding/embedder.ts";
 import { createImageFetcher } from "./images/fetcher.ts";
-import { createImageVectors } from "./images/image-vectors.ts";
+import { createImageWork } from "./images/image-work.ts";
+import { createProductImages } from "./images/product-images.ts";
+import { createQueryImages } from "./images/query-images.ts";
 import { createUploads } from "./images/uploads.ts";
-import { createIndexPreparer } from "./indexing/destinations.ts";
-import { createEnricher } from "./indexing/enrich.ts";
-import { createSlotFiller } from "./indexing/slots.ts";
-import { createWriteHandler } from "./indexing/writes.ts";
+import { createIndexing } from "./indexing/indexing.ts";
 import { createInterceptor } from "./intercept.ts";
 import type { JobType } from "./jobs/job-type.ts";
 import { createJobRunner } from "./jobs/runner.ts";
@@ -27,6 +26,7 @@ import { createMappings } from "./profiles/mappings.ts";
 import { createRegistry } from "./profiles/registry.ts";
 import { createRights } from "./proxy/rights.ts";
 import { startProxy } from "./proxy/server.ts";
+import { createTraffic } from "./proxy/traffic.ts";
 import { createUpstream } from "./proxy/upstream.ts";
 import { createMultiSearchHandler } from "./search/multi-search.ts";
 import { createPlanner } from "./search/planner.ts";
@@ -36,6 +36,7 @@ import { createSearchHandler } from "./search/searches.ts";
 import { createTargetFinder } from "./search/targets.ts";
 import type { Settings } from "./settings.ts";
 import { openDatabase } from "./store/database.ts";
+import { createFactStore } from "./store/index-facts.ts";
 import { createJobStore } from "./store/jobs.ts";
 import { createPlanStore } from "./store/plans.ts";
 import { createProfileStore } from "./store/profiles.ts";
@@ -65,7 +66,8 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const fetcher = createImageFetcher(limits);
   const uploads = createUploads(dataDir);
   const cache = createVectorCache(database, settings.imageCacheEntries);
-  const images = createImageVectors({ fetcher, uploads, embedder, cache, limits, log });
+  const imageWork = createImageWork({ fetcher, uploads, embedder, cache, limits, log });
+  const images = createQueryImages(imageWork, limits.maxBytes);
 
   const codebooks = new Map([[starter.model, starter.codebook]]);
   const registry = createRegistry(createProfileStore(database), embedder.model, codebooks);
@@ -73,23 +75,35 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const mappings = createMappings(client, coverage);
   const profiles = createProfileAdmin({ client, registry, coverage, mappings });
 
-  const enrich = createEnricher({
+  const traffic = createTraffic();
+  const indexing = createIndexing({
+    client,
+    registry,
+    coverage,
+    mappings,
+    profiles,
     rights,
-    fillSlots: createSlotFiller(images, log),
-    prepareIndex: createIndexPreparer(coverage, mappings),
+    embedder,
+    images: createProductImages(imageWork, settings.fetchesPerHost),
+    facts: createFactStore(database),
+    clientsAreActive: traffic.isRecent,
+    settings,
+    log,
   });
   const planner = createPlanner(createPlanStore(database), postWith(client), log);
   const findTarget = createTargetFinder(coverage, registry, rights);
   const rewrite = createRewriter({ findTarget, images, planner });
   const replyEditor = createReplyEditor(coverage, registry);
 
-  const types = new Map<string, JobType>([["audit", createAuditJob(client, profiles, planner)]]);
+  const types = new Map<string, JobType>(
+    Object.entries({ ...indexing.jobTypes, audit: createAuditJob(client, profiles, planner) }),
+  );
   const jobs = createJobRunner({ store: createJobStore(database), registry, types, log });
 
   const adminOnly = requireToken(adminToken);
   const product = createApi({
     adminOnly,
-    admin: { profiles: profileRoutes(registry, coverage, profiles), jobs: jobRoutes(jobs) },
+    admin: { profiles: profileRoutes(indexing.background), jobs: jobRoutes(jobs) },
     images: imageRoutes(uploads, limits.maxBytes, adminOnly),
     analyze: analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }),
     embedder,
@@ -99,7 +113,8 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     registry,
     coverage,
     profiles,
-    write: createWriteHandler(coverage, enrich, log),
+    traffic,
+    write: indexing.write,
     search: createSearchHandler(rewrite, replyEditor),
     multiSearch: createMultiSearchHandler(rewrite, replyEditor),
     replyEditor,
@@ -108,7 +123,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
 
   async function release(): Promise<void> {
     upstream.close();
-    await jobs.close();
+    await Promise.all([jobs.close(), indexing.stop()]);
     await Promise.all([embedder.close(), fetcher.close(), client.close()]);
     database.$client.close();
   }
@@ -124,5 +139,6 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     log,
   }).catch((error) => release().then(() => Promise.reject(error)));
   jobs.resume();
+  indexing.start();
   return { url: proxy.url, adminToken, embedder, close: () => proxy.close().then(release) };
 }

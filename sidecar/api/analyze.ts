@@ -1,6 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import { invalidRequest, LookalikeError } from "../errors.ts";
-import type { ImageVectors } from "../images/image-vectors.ts";
+import type { QueryImages } from "../images/query-images.ts";
 import { readBody } from "../proxy/bodies.ts";
 import { createCaller } from "../proxy/caller.ts";
 import { decode, isObject, jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
@@ -21,7 +21,7 @@ const analysis = z.object({ vector: z.array(z.number()), tokens: z.array(z.strin
 interface Parts {
   upstream: Upstream;
   findTarget: FindTarget;
-  images: ImageVectors;
+  images: QueryImages;
   maxBodyBytes: number;
 }
 

@@ -12,7 +12,7 @@ const jobView = z.object({
   type: z.string(),
   profile: z.string(),
   state: z.enum(jobStates),
-  progress: z.object({ done: z.int(), total: z.int() }),
+  progress: z.object({ done: z.int(), total: z.int(), seconds_left: z.int().nullable() }),
   result: z.any(),
   error: z.string().nullable(),
   created_at: z.iso.datetime(),
@@ -26,7 +26,7 @@ function viewOf(job: Job): z.infer<typeof jobView> {
     type,
     profile,
     state,
-    progress: { done, total },
+    progress: { done, total, seconds_left: job.secondsLeft },
     result,
     error,
     created_at: job.createdAt.toISOString(),
@@ -50,9 +50,9 @@ export function jobRoutes(runner: JobRunner): Routes {
       },
       responses: { 200: json(params, "Queued") },
     },
-    (context) => {
+    async (context) => {
       const { type, profile, ...options } = context.req.valid("json");
-      return context.json({ id: runner.submit(type, profile, options) }, 200);
+      return context.json({ id: await runner.submit(type, profile, options) }, 200);
     },
   );
 

@@ -1,15 +1,26 @@
 import { z } from "@hono/zod-openapi";
 import { LookalikeError } from "../errors.ts";
-import type { ProfileAdmin } from "../profiles/admin.ts";
-import type { Coverage } from "../profiles/coverage.ts";
+import type { Background } from "../indexing/background/background.ts";
+import { countStates } from "../indexing/background/states.ts";
 import { type Profile, profileDefinition, profileName } from "../profiles/profile.ts";
-import type { Registry } from "../profiles/registry.ts";
+import { versionings } from "../store/schema.ts";
 import { createRoutes, json, type Routes } from "./routing.ts";
 
 const params = z.object({ name: profileName });
 const acknowledged = z.object({ acknowledged: z.literal(true) });
 
-export function profileRoutes(registry: Registry, coverage: Coverage, admin: ProfileAdmin): Routes {
+const indexStatus = z.object({
+  index: z.string(),
+  ready: z.int(),
+  pending: z.int(),
+  failed: z.int(),
+  other: z.int().describe("With no image, or not enriched yet."),
+  versioning: z.enum(versionings).nullable(),
+  refusal: z.string().optional().describe("Why nothing is written to it in the background."),
+});
+
+export function profileRoutes(background: Background): Routes {
+  const { client, registry, coverage, profiles: admin, facts } = background;
   const routes = createRoutes();
 
   function existing(name: string): Profile {
@@ -42,6 +53,28 @@ export function profileRoutes(registry: Registry, coverage: Coverage, admin: Pro
       responses: { 200: json(profileDefinition, "The profile") },
     },
     (context) => context.json(existing(context.req.valid("param").name), 200),
+  );
+
+  routes.openapi(
+    {
+      method: "get",
+      path: "/{name}/status",
+      summary: "Count the documents of each covered index by their state",
+      request: { params },
+      responses: {
+        200: json(z.object({ indices: z.array(indexStatus) }), "As of the last refresh"),
+      },
+    },
+    async (context) => {
+      const layout = registry.layoutOf(existing(context.req.valid("param").name));
+      const counting = (await admin.indicesOf(layout)).map(async (index) => ({
+        index: index.name,
+        ...(await countStates(client, [{ index }])),
+        versioning: facts.get(index.uuid).versioning,
+        refusal: background.versionings.safetyOf(index).refusal,
+      }));
+      return context.json({ indices: await Promise.all(counting) }, 200);
+    },
   );
 
   routes.openapi(

@@ -76,6 +76,7 @@ export function createAuditJob(
 ): JobType<AuditOptions> {
   return {
     options: auditOptions,
+    writes: () => false,
     async run(options, { layout, signal, progress }) {
       const indices = (await profiles.indicesOf(layout)).filter(
         ({ names }) => options.index === undefined || names.includes(options.index),
@@ -90,7 +91,7 @@ export function createAuditJob(
           progress(at * searchesEach + Math.min(++searches, searchesEach - 1), total),
         );
         signal.throwIfAborted();
-        if (options.activate) planner.allow(index.uuid, verdict?.probing);
+        if (options.activate) planner.allow(index, verdict?.probing);
         if (verdict) reports.push(reportOf(index.name, verdict));
       }
       if (reports.length === 0) {

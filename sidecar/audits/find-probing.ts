@@ -48,7 +48,8 @@ export async function findProbing(
     if ((await tryOn(tuning)).precision.lowerBound < tuningTarget) continue;
     const trial = await tryOn(checking);
     const precision = trial.precision.lowerBound;
-    if (precision >= target) return { probing: { ...probing, precision }, trial };
+    const imagesInCell = [...census.imagesInCell];
+    if (precision >= target) return { probing: { ...probing, precision, imagesInCell }, trial };
   }
   return { reason: `probing up to half of the index does not hold a precision of ${target}` };
 }

@@ -1,5 +1,8 @@
 import type { Client, estypes } from "@elastic/elasticsearch";
+import ms from "ms";
 import { clusterError, statusOf } from "./client.ts";
+
+const SETTINGS = ["uuid", "number_of_shards", "number_of_replicas", "gc_deletes", "final_pipeline"];
 
 export interface MappedField {
   type?: string;
@@ -14,6 +17,12 @@ export interface IndexDescription {
   names: string[];
   aliases: Record<string, estypes.IndicesAlias>;
   dataStream?: string;
+  shards: number;
+  replicas: number;
+  /** How long a deleted document's version is remembered. */
+  gcDeletesMs: number;
+  /** It runs on every index operation, and cannot be skipped. */
+  hasFinalPipeline: boolean;
   /** Only the fields that were asked for. */
   mapping: MappedField & Pick<estypes.MappingTypeMapping, "_source">;
 }
@@ -34,7 +43,8 @@ export async function describeIndices(
   fieldPaths: string[],
 ): Promise<IndexDescription[] | "hidden"> {
   const mapped = fieldPaths.map((path) => `properties.${path.replaceAll(".", ".properties.")}`);
-  const wanted = ["aliases", "data_stream", "settings.index.uuid"].concat(
+  const wanted = ["aliases", "data_stream"].concat(
+    SETTINGS.map((name) => `settings.index.${name}`),
     ["_source", ...mapped].map((part) => `mappings.${part}`),
   );
   try {
@@ -49,6 +59,10 @@ export async function describeIndices(
       return {
         name,
         uuid: `${settings?.index?.uuid}`,
+        shards: Number(settings?.index?.number_of_shards),
+        replicas: Number(settings?.index?.number_of_replicas),
+        gcDeletesMs: ms(`${settings?.index?.gc_deletes ?? "60s"}` as ms.StringValue) ?? 0,
+        hasFinalPipeline: (settings?.index?.final_pipeline ?? "_none") !== "_none",
         names,
         aliases,
         dataStream,

@@ -3,12 +3,18 @@ import type { Device } from "./runtime.ts";
 import { modelUnavailable } from "./supervisor.ts";
 import type { Worker } from "./worker.ts";
 
-export type Priority = "search" | "index";
+/** Most urgent first: a shopper waits, a write waits, nobody waits. */
+const PRIORITIES = ["search", "index", "background"] as const;
+export type Priority = (typeof PRIORITIES)[number];
 export type Embed = (pixels: Uint8Array, priority: Priority) => Promise<Float32Array>;
 
 /** A search waits for the batch that is running, so on a CPU it is as small as throughput allows. */
 export const BATCH_SIZES: Record<Device, number> = { cpu: 2, webgpu: 32, cuda: 32 };
-export const QUEUE_LIMITS: Record<Priority, number> = { search: 128, index: 2048 };
+export const QUEUE_LIMITS: Record<Priority, number> = {
+  search: 128,
+  index: 2048,
+  background: 2048,
+};
 
 interface Waiting {
   pixels: Uint8Array;
@@ -18,7 +24,9 @@ interface Waiting {
 
 /** Never waits to fill a batch: what arrives while one runs makes up the next. */
 export function createBatcher(nextWorker: () => Promise<Pick<Worker, "device" | "run">>): Embed {
-  const queues: Record<Priority, Waiting[]> = { search: [], index: [] };
+  const queues: Record<Priority, Waiting[]> = { search: [], index: [], background: [] };
+  const mostUrgent = (): Waiting[] | undefined =>
+    PRIORITIES.map((priority) => queues[priority]).find((queue) => queue.length > 0);
   let draining = false;
 
   async function runBatch(): Promise<void> {
@@ -26,21 +34,20 @@ export function createBatcher(nextWorker: () => Promise<Pick<Worker, "device" | 
     try {
       const worker = await nextWorker();
       // Searches are not padded out with indexing, which would only delay them.
-      const queue = queues.search.length > 0 ? queues.search : queues.index;
-      batch = queue.splice(0, BATCH_SIZES[worker.device]);
+      batch = mostUrgent()?.splice(0, BATCH_SIZES[worker.device]) ?? [];
       const vectors = await worker.run(batch.map(({ pixels }) => pixels));
       for (const [index, waiting] of batch.entries())
         waiting.resolve(vectors[index] as Float32Array);
     } catch (error) {
       // A failed batch costs only itself. With no worker at all, nobody can be served.
-      const failed = batch ?? [...queues.search.splice(0), ...queues.index.splice(0)];
+      const failed = batch ?? Object.values(queues).flatMap((queue) => queue.splice(0));
       for (const waiting of failed) waiting.reject(modelUnavailable(error));
     }
   }
 
   async function drain(): Promise<void> {
     draining = true;
-    while (queues.search.length + queues.index.length > 0) await runBatch();
+    while (mostUrgent()) await runBatch();
     draining = false;
   }
 

@@ -18,9 +18,13 @@ const REASONS: Record<string, string> = {
   Z_DATA_ERROR: "the body does not match its Content-Encoding",
 };
 
+const LASTING = new Set(["ENOTFOUND", "Z_DATA_ERROR"]);
+
 export function badStatus(url: URL, status: number): LookalikeError {
   const answer = `HTTP ${status} ${STATUS_CODES[status] ?? ""}`.trim();
-  return new LookalikeError("image_fetch_failed", `${url.host} answered ${answer} for the image`);
+  return new LookalikeError("image_fetch_failed", `${url.host} answered ${answer} for the image`, {
+    passing: status >= 500 || status === 408 || status === 429,
+  });
 }
 
 export function tooManyRedirects(url: URL, maxRedirects: number): LookalikeError {
@@ -42,6 +46,7 @@ export function tooSlow(url: URL, timeoutMs: number): LookalikeError {
   return new LookalikeError(
     "image_timeout",
     `The image at ${url.host} did not arrive within ${timeoutMs / 1000} s (LOOKALIKE_IMAGE_TIMEOUT_SECONDS)`,
+    { passing: true },
   );
 }
 
@@ -58,7 +63,7 @@ export function connectionFailure(url: URL, error: unknown, timeoutMs: number): 
   return new LookalikeError(
     "image_fetch_failed",
     `Could not fetch the image from ${url.host}: ${reasonFor(code, message)}`,
-    { cause: error },
+    { cause: error, passing: code !== undefined && code in REASONS && !LASTING.has(code) },
   );
 }
 

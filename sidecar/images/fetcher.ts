@@ -12,13 +12,25 @@ import {
   tooSlow,
 } from "./fetch-failures.ts";
 
+/** What a host says of a file's version, to be sent back when asking whether it has changed. */
+export interface Validators {
+  etag?: string;
+  modified?: string;
+}
+
+export interface Download extends Validators {
+  /** Absent when the host says that the file still matches the validators. */
+  bytes?: Buffer;
+}
+
 export interface ImageFetcher {
-  fetch(url: string): Promise<Buffer>;
+  fetch(url: string, known?: Validators): Promise<Download>;
   /** Downloads that are under way fail. */
   close(): Promise<void>;
 }
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+const MAX_VALIDATOR_LENGTH = 128;
 const HEADERS = {
   "user-agent": "Lookalike (product image indexer)",
   // AVIF is left to the wildcard: a CDN that negotiates would pick it, and it is slow to decode.
@@ -33,8 +45,12 @@ export function createImageFetcher(
   const lookup = options.lookup ?? systemLookup;
   const dispatcher = new Agent({ connect: guardedConnector({ privateHosts, timeoutMs, lookup }) });
 
-  async function download(address: string): Promise<Buffer> {
+  async function download(address: string, known: Validators = {}): Promise<Download> {
     let url = parseImageUrl(address);
+    const conditions = {
+      ...(known.etag && { "if-none-match": known.etag }),
+      ...(known.modified && { "if-modified-since": known.modified }),
+    };
     const deadline = new AbortController();
     const { signal } = deadline;
     const timer = setTimeout(() => deadline.abort(), timeoutMs);
@@ -43,11 +59,13 @@ export function createImageFetcher(
         const reply = await fetch(url, {
           dispatcher,
           signal,
-          headers: HEADERS,
+          headers: { ...HEADERS, ...conditions },
           redirect: "manual",
         });
         const location = REDIRECTS.has(reply.status) && reply.headers.get("location");
-        if (!location) return await readImage(reply, url, maxBytes);
+        if (reply.status === 304 && Object.keys(conditions).length > 0) return known;
+        if (!location)
+          return { ...validatorsOf(reply), bytes: await readImage(reply, url, maxBytes) };
         await reply.body?.cancel();
         if (redirects === maxRedirects) throw tooManyRedirects(url, maxRedirects);
         // Headers arrive as Latin-1, but hosts send unescaped UTF-8.
@@ -81,6 +99,13 @@ function parseImageUrl(address: string, redirectedFrom?: URL): URL {
   url.username = "";
   url.password = "";
   return url;
+}
+
+function validatorsOf({ headers }: Response): Validators {
+  // They are stored in documents, so a host does not get to choose how much.
+  const short = (value: string | null): string | undefined =>
+    value && value.length <= MAX_VALIDATOR_LENGTH ? value : undefined;
+  return { etag: short(headers.get("etag")), modified: short(headers.get("last-modified")) };
 }
 
 async function readImage(reply: Response, url: URL, maxBytes: number): Promise<Buffer> {

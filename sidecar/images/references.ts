@@ -21,6 +21,12 @@ export function fingerprint(url: string): string {
   return `${createHash("sha256").update(url).digest().readBigUInt64BE() >> 1n}`;
 }
 
+/** A small number for the URL's host. Images that need no host share 0. */
+export function hostKey(url: string): number {
+  const host = /^(?:https?:)?\/\/([^/?#]*)/i.exec(url)?.[1];
+  return host ? createHash("sha256").update(host.toLowerCase()).digest().readUIntBE(0, 6) : 0;
+}
+
 /** The bytes in base64 text or a base64 data URL. */
 export function inlineImage(text: string, maxBytes: number): Buffer {
   const base64 = isDataUrl(text) ? text.slice(text.indexOf(",") + 1) : text;

@@ -1,71 +1,95 @@
 import {
+  type Layout,
   PRIVATE,
+  type SourceField,
   type Stored,
   type StoredSlot,
   type StoredSlots,
+  slotsIn,
+  type Waiting,
+  waitingIn,
 } from "../profiles/stored-shape.ts";
-import type { Document } from "./documents.ts";
 
-const CLEARED: Required<StoredSlot> = { source: null, tokens: null, vector: null, error: null };
+/** After this many passing failures a product shows as failed, though it is still retried. */
+const ATTEMPTS_SHOWN_AS_PENDING = 3;
 
-export const slotsIn = (
-  stored: Stored | undefined,
-  { layout }: Document,
-): StoredSlots | undefined => stored && (stored[PRIVATE]?.[layout.space.id] ?? {});
+const SLOT_KEYS = ["source", "digest", "etag", "modified", "tokens", "vector", "error"] as const;
+const WAITING_KEYS = ["host", "due", "attempts"] as const;
+
+export interface Result {
+  slots: Record<string, StoredSlot>;
+  /** Set when the worker has more to do. */
+  waiting?: Waiting;
+}
 
 /** A product with one bad image is `failed`, and its other images still find it. */
-function summary(slots: (StoredSlot | null | undefined)[]): Pick<Stored, "state" | "error"> {
-  const error = slots.find((slot) => slot?.error)?.error;
+function statusOf({ fields }: Layout, slots: StoredSlots, waiting?: Waiting): Stored {
+  const inOrder = fields.flatMap((field) => field.slots.map((name) => slots[name]));
+  const error = inOrder.find((slot) => slot?.error)?.error;
+  const givenUp = error && (waiting?.attempts ?? 0) > ATTEMPTS_SHOWN_AS_PENDING;
+  if (waiting && !givenUp) return { state: "pending", error };
   if (error) return { state: "failed", error };
-  return slots.some((slot) => slot) ? { state: "ready" } : {};
+  return inOrder.some(Boolean) ? { state: "ready" } : {};
 }
 
 /** The value of `lookalike` in a whole document. It has none when it has no image. */
-export function addedToWhole(
-  { layout }: Document,
-  slots: Record<string, StoredSlot>,
-): Stored | undefined {
-  const status = summary(Object.values(slots));
-  return status.state ? { ...status, [PRIVATE]: { [layout.space.id]: slots } } : undefined;
+export function addedToWhole(layout: Layout, { slots, waiting }: Result): Stored | undefined {
+  const status = statusOf(layout, slots, waiting);
+  if (!status.state) return undefined;
+  const filled = Object.keys(slots).length > 0;
+  return {
+    ...status,
+    [PRIVATE]: { ...(waiting && { waiting }), ...(filled && { [layout.space.id]: slots }) },
+  };
+}
+
+interface Merge {
+  layout: Layout;
+  /** The fields that the result is for. The slots of the others stay as they are. */
+  fields: SourceField[];
+  mappedSlots: string[];
+  /** Undefined when it could not be read. */
+  stored: Stored | undefined;
 }
 
 /**
  * The value to merge into a stored document. Objects merge key by key, so what earlier images left
- * is cleared with nulls. When `stored` could be read, only the keys that it holds get one, and an
- * update that changes nothing stays a `noop`.
+ * is cleared with nulls. When `stored` is known, only the keys that it holds get one, and an update
+ * that changes nothing stays a `noop`.
  */
-export function addedToPartial(
-  document: Document,
-  slots: Record<string, StoredSlot>,
-  mappedSlots: string[],
-  stored: Stored | undefined,
-): Stored | undefined {
-  const { layout, fields } = document;
+export function addedToPartial(merge: Merge, result: Result): Stored | undefined {
+  const { layout, fields, mappedSlots, stored } = merge;
   if (fields.length === 0) return undefined;
-  const before = slotsIn(stored, document);
-  const touched = fields.flatMap((field) => field.slots);
-
+  const before = stored && slotsIn(stored, layout.space);
   const changes: StoredSlots = {};
-  for (const name of touched) {
-    const slot = slots[name];
-    if (slot) changes[name] = overwriting(before ? (before[name] ?? {}) : undefined, slot, CLEARED);
+  for (const name of fields.flatMap((field) => field.slots)) {
+    const slot = result.slots[name];
+    if (slot) changes[name] = overwriting(before && (before[name] ?? {}), slot, SLOT_KEYS);
     else if (before ? before[name] : mappedSlots.includes(name)) changes[name] = null;
   }
 
-  const everySlot = layout.fields.flatMap((field) => field.slots);
-  const after = everySlot.map((name) => (touched.includes(name) ? slots[name] : before?.[name]));
-  const status = summary(after);
+  const othersRemain = fields.length < layout.fields.length;
+  const waitedFor = waitingIn(stored) ?? (stored?.state === "pending" ? {} : undefined);
+  const waiting = result.waiting ?? (othersRemain ? waitedFor : undefined);
+  const status = statusOf(layout, { ...before, ...changes }, waiting);
   // With one field cleared and the others unknown, the stored state is the best that is known.
-  const keepsStatus = !stored && !status.state && fields.length < layout.fields.length;
-  const added = keepsStatus ? {} : overwriting(stored, status, { state: null, error: null });
-  if (Object.keys(changes).length === 0) return Object.keys(added).length > 0 ? added : undefined;
-  return { ...added, [PRIVATE]: { [layout.space.id]: changes } };
+  const keepsStatus = !stored && !status.state && othersRemain;
+  const added = keepsStatus ? {} : overwriting(stored, status, ["state", "error"]);
+
+  const inPrivate: NonNullable<Stored[typeof PRIVATE]> = {};
+  if (waiting) inPrivate.waiting = overwriting(stored && (waitedFor ?? {}), waiting, WAITING_KEYS);
+  else if (!stored || waitingIn(stored)) inPrivate.waiting = null;
+  if (Object.keys(changes).length > 0) inPrivate[layout.space.id] = changes;
+  if (Object.keys(inPrivate).length > 0) return { ...added, [PRIVATE]: inPrivate };
+  return Object.keys(added).length > 0 ? added : undefined;
 }
 
-/** `next`, with a null for each key of `cleared` that it lacks and `before` may hold. */
-function overwriting<T extends object>(before: T | undefined, next: T, cleared: T): T {
-  const stale = (Object.keys(cleared) as (keyof T)[]).filter(
-    (key) => next[key] === undefined && (!before || before[key]),
-  );
+/** `next`, with a null for each of `keys` that it lacks and `before` may hold. */
+function overwriting<T extends object>(
+  before: T | undefined,
+  next: T,
+  keys: readonly (keyof T)[],
+): T {
+  const stale = keys.filter((key) => next[key] === undefined && (!before || before[key]));
   return { ...next, ...Object.fromEntries(stale.map((key) => [key, null])) };
 }

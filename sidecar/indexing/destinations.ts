@@ -1,6 +1,6 @@
 import { LookalikeError } from "../errors.ts";
 import { hiddenFromSidecar } from "../profiles/admin.ts";
-import type { Coverage } from "../profiles/coverage.ts";
+import type { Coverage, CoveredIndex } from "../profiles/coverage.ts";
 import type { Mappings } from "../profiles/mappings.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import type { Caller } from "../proxy/caller.ts";
@@ -12,8 +12,8 @@ interface Wanted {
   mayCreate: boolean;
 }
 
-/** Makes sure that a write's index exists and maps `slots`. Returns every slot that it maps. */
-export type PrepareIndex = (caller: Caller, wanted: Wanted) => Promise<string[]>;
+/** Makes sure that a write's index exists and maps `slots`. */
+export type PrepareIndex = (caller: Caller, wanted: Wanted) => Promise<CoveredIndex>;
 
 /**
  * An update that can never apply. It makes the cluster create the index just as the caller's own
@@ -40,6 +40,6 @@ export function createIndexPreparer(coverage: Coverage, mappings: Mappings): Pre
         `[${name}] has no write index that the profile covers`,
       );
     }
-    return mappings.ensure(lookup.writeIndex, slots);
+    return { ...lookup.writeIndex, slots: await mappings.ensure(lookup.writeIndex, slots) };
   };
 }

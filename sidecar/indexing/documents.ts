@@ -1,7 +1,8 @@
-import { type Layout, ROOT, type SourceField } from "../profiles/stored-shape.ts";
+import { type Layout, ROOT } from "../profiles/stored-shape.ts";
 import { isNull, isObject, type Json, type Member, members } from "../proxy/json-spans.ts";
 import type { WriteItem } from "../proxy/ndjson.ts";
 import { valuesAt } from "./field-values.ts";
+import type { FieldValues } from "./sources.ts";
 
 /** A JSON object in a write that the cluster will store, or merge into what it has stored. */
 export interface Document {
@@ -12,7 +13,7 @@ export interface Document {
   /** Merged into the stored document, as an update's `doc` is. */
   partial: boolean;
   /** The image fields that it sets or clears. */
-  fields: (SourceField & { values: Json[] })[];
+  fields: FieldValues[];
 }
 
 /** A document that was read and is saved again still holds these. */

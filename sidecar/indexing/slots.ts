@@ -1,27 +1,45 @@
 import type { Logger } from "pino";
-import { errorBody, LookalikeError } from "../errors.ts";
-import type { ImageVectors } from "../images/image-vectors.ts";
-import { fingerprint, imageUrl } from "../images/references.ts";
-import type { Space, StoredSlot, StoredSlots } from "../profiles/stored-shape.ts";
-import {
-  decode,
-  isNull,
-  isObject,
-  isString,
-  type Json,
-  stringOf,
-  unlessMalformed,
-} from "../proxy/json-spans.ts";
+import { errorBody, LookalikeError, messageOf } from "../errors.ts";
+import type { ImageBatch, ProductImages } from "../images/product-images.ts";
+import { hostKey } from "../images/references.ts";
+import type { Layout, Space, StoredSlot, StoredSlots } from "../profiles/stored-shape.ts";
+import { decode, type Json, unlessMalformed } from "../proxy/json-spans.ts";
+import type { ImageRecord } from "../store/vector-cache.ts";
 import { encode } from "../tokens/codebook.ts";
 import { roundedVector, unitVector } from "../tokens/vectors.ts";
-import type { Document } from "./documents.ts";
-import { leaves } from "./field-values.ts";
+import { inTurns } from "./in-turns.ts";
+import { type FindReusable, recordIn } from "./reuse.ts";
+import type { ImageSource, Source } from "./sources.ts";
 
-/** Works out a document's slots. Never rejects: a bad image becomes a slot with an error. */
+export interface Subject {
+  sources: Source[];
+  stored: StoredSlots;
+}
+
+export interface Filled {
+  slots: Record<string, StoredSlot>;
+  /** The host of an image that is not finished. Its slot is left out. */
+  unfinished?: number;
+  /** The host of an image whose failure may pass. */
+  passing?: number;
+}
+
+export interface Filling {
+  /** Without it nothing is fetched, and a stored failure stands. */
+  fetch?: ImageBatch;
+  /** Whether to ask the hosts of images that are already known if they have changed. */
+  revalidate?: boolean;
+  signal: AbortSignal;
+}
+
+/** Works out documents' slots. A bad image never makes it reject: it becomes a slot with an error. */
 export type FillSlots = (
-  document: Document,
-  stored: StoredSlots | undefined,
-) => Promise<Record<string, StoredSlot>>;
+  layout: Layout,
+  subjects: Subject[],
+  filling: Filling,
+) => Promise<Filled[]>;
+
+const isImage = (source: Source): source is ImageSource => "url" in source;
 
 function holding(space: Space, vector: Float32Array): StoredSlot {
   const rounded = roundedVector(vector);
@@ -30,70 +48,123 @@ function holding(space: Space, vector: Float32Array): StoredSlot {
   return { tokens, vector: rounded };
 }
 
-function ownVector(space: Space, path: string, values: Json[]): StoredSlot[] {
-  const [value, ...others] = values.filter((candidate) => !isNull(candidate));
-  if (!value) return [];
-  const numbers = others.length === 0 ? unlessMalformed(() => decode(value)) : undefined;
-  if (Array.isArray(numbers) && numbers.length === 0) return [];
+function ownSlot(
+  space: Space,
+  label: string,
+  json: Json,
+  stored?: StoredSlot | null,
+): StoredSlot | undefined {
+  const numbers = unlessMalformed(() => decode(json));
+  if (Array.isArray(numbers) && numbers.length === 0) return undefined;
   try {
-    return [holding(space, unitVector(numbers, space.dims, `[${path}]`))];
+    const vector = unitVector(numbers, space.dims, label);
+    // 9.2 hands the shop's vector back as float32, which may round differently. That is no change.
+    const kept = recordIn(stored, space)?.vector;
+    const same = kept?.every((value, at) => Math.abs(value - (vector[at] as number)) < 2e-6);
+    return holding(space, kept && same ? kept : vector);
   } catch (error) {
-    return [{ error: errorBody(error).error.reason }];
+    return { error: errorBody(error).error.reason };
   }
 }
 
-export function createSlotFiller(images: ImageVectors, log: Logger): FillSlots {
-  async function imageSlot(
-    space: Space,
-    url: string,
-    label: string,
-    stored: StoredSlots | undefined,
-  ): Promise<StoredSlot> {
-    const source = fingerprint(url);
-    const kept = Object.values(stored ?? {}).find(
-      (slot) => slot?.source === source && slot.vector?.length === space.dims,
-    )?.vector;
-    try {
-      const vector = kept ? new Float32Array(kept) : await images.ofProduct(url);
-      return { source, ...holding(space, vector) };
-    } catch (error) {
-      if (!(error instanceof LookalikeError)) log.error({ err: error }, "an image failed");
-      return { source, error: `${label}: ${errorBody(error).error.reason}` };
-    }
-  }
-
-  function imageSlots(
-    { layout }: Document,
-    { path, slots, values }: Document["fields"][number],
-    stored: StoredSlots | undefined,
-  ): Promise<StoredSlot[]> {
-    const found = unlessMalformed(() => leaves(values).map(textOrNothing)) ?? [];
-    // Shops store `false` or an empty string for "no image".
-    const texts = [...new Set(found)].filter((text) => text !== "").slice(0, slots.length);
-    const filled = texts.map((text, at) => {
-      const label = texts.length > 1 ? `[${path}] image ${at + 1}` : `[${path}]`;
-      if (text === undefined) {
-        return { error: `${label}: holds an object: give the profile the path of the URL in it` };
+export function createSlotFiller(
+  images: ProductImages,
+  findReusable: FindReusable,
+  log: Logger,
+): FillSlots {
+  /** By fingerprint: from the documents themselves, then the cache, then the profile's indices. */
+  async function knownImages(
+    layout: Layout,
+    subjects: Subject[],
+    signal: AbortSignal,
+  ): Promise<Map<string, ImageRecord>> {
+    const known = new Map<string, ImageRecord>();
+    const unknown = new Set<string>();
+    await inTurns(subjects, ({ sources, stored }) => {
+      for (const { url, fingerprint } of sources.filter(isImage)) {
+        if (
+          known.has(fingerprint) ||
+          unknown.has(fingerprint) ||
+          ownRecord(layout.space, stored, fingerprint)
+        )
+          continue;
+        const record = images.cached(url);
+        if (record) known.set(fingerprint, record);
+        else unknown.add(fingerprint);
       }
-      return imageSlot(layout.space, imageUrl(text, layout.profile.url_template), label, stored);
     });
-    return Promise.all(filled);
+    if (unknown.size > 0 && !signal.aborted) {
+      await findReusable(layout, [...unknown], known, signal).catch((error) => {
+        if (!signal.aborted) log.warn(`stored vectors were not reused: ${messageOf(error)}`);
+      });
+    }
+    return known;
   }
 
-  return async (document, stored) => {
-    const { space, profile } = document.layout;
-    const byField = document.fields.map(async (field) => {
-      const filled = profile.vector
-        ? ownVector(space, field.path, field.values)
-        : await imageSlots(document, field, stored);
-      return filled.map((slot, at) => [field.slots[at], slot]);
-    });
-    return Object.fromEntries((await Promise.all(byField)).flat());
+  return async (layout, subjects, { fetch, revalidate, signal }) => {
+    const { space } = layout;
+    const known = await knownImages(layout, subjects, signal);
+
+    async function fillImage(
+      source: ImageSource,
+      stored: StoredSlots,
+      filled: Filled,
+    ): Promise<void> {
+      const { slot, url, label, fingerprint } = source;
+      let record = ownRecord(space, stored, fingerprint) ?? known.get(fingerprint);
+      try {
+        if (fetch && (!record || revalidate)) record = (await fetch(url, record)) ?? record;
+      } catch (error) {
+        if (!(error instanceof LookalikeError)) log.error({ err: error }, "an image failed");
+        // A product keeps the picture that it has when its host will not say whether that is current.
+        if (!record) {
+          filled.slots[slot] = {
+            source: fingerprint,
+            error: `${label}: ${errorBody(error).error.reason}`,
+          };
+          if (error instanceof LookalikeError && error.passing) filled.passing ??= hostKey(url);
+          return;
+        }
+      }
+      if (record) {
+        const { vector, ...version } = record;
+        filled.slots[slot] = { source: fingerprint, ...version, ...holding(space, vector) };
+        return;
+      }
+      const failure = stored[slot]?.source === fingerprint ? stored[slot].error : undefined;
+      if (failure) filled.slots[slot] = { source: fingerprint, error: failure };
+      if (fetch || !failure) filled.unfinished ??= hostKey(url);
+    }
+
+    async function fill({ sources, stored }: Subject): Promise<Filled> {
+      const filled: Filled = { slots: {} };
+      const fetching: Promise<void>[] = [];
+      for (const source of sources) {
+        if (isImage(source)) {
+          fetching.push(fillImage(source, stored, filled));
+          continue;
+        }
+        const slot =
+          "problem" in source
+            ? { error: `${source.label}: ${source.problem}` }
+            : ownSlot(space, source.label, source.ownVector, stored[source.slot]);
+        if (slot) filled.slots[source.slot] = slot;
+      }
+      await Promise.all(fetching);
+      return filled;
+    }
+
+    return Promise.all(await inTurns(subjects, fill));
   };
 }
 
-function textOrNothing(value: Json): string | undefined {
-  if (isObject(value)) return undefined;
-  const text = stringOf(value).trim();
-  return text === "false" && !isString(value) ? "" : text;
+export function ownRecord(
+  space: Space,
+  stored: StoredSlots,
+  fingerprint: string,
+): ImageRecord | undefined {
+  return recordIn(
+    Object.values(stored).find((slot) => slot?.source === fingerprint && slot.vector),
+    space,
+  );
 }

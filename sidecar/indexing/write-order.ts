@@ -1,3 +1,5 @@
+import type { Layout } from "../profiles/stored-shape.ts";
+
 export interface Turn {
   /** Resolves when every earlier write to one of the same documents has been answered. */
   ready: Promise<unknown>;
@@ -5,9 +7,18 @@ export interface Turn {
 }
 
 /** Keeps a write with a slow image from landing after a later write to the same document. */
-export function createWriteOrder(): (documents: Set<string>) => Turn {
+export interface WriteOrder {
+  take(documents: Set<string>): Turn;
+  isTaken(document: string): boolean;
+}
+
+/** By profile, because an alias and its index are two names for one document. */
+export const documentKey = ({ profile }: Layout, id: string): string => `${profile.name}/${id}`;
+
+export function createWriteOrder(): WriteOrder {
   const latest = new Map<string, Promise<void>>();
-  return (documents) => {
+
+  function take(documents: Set<string>): Turn {
     let finish = (): void => {};
     const finished = new Promise<void>((resolve) => {
       finish = resolve;
@@ -26,5 +37,7 @@ export function createWriteOrder(): (documents: Set<string>) => Turn {
         finish();
       },
     };
-  };
+  }
+
+  return { take, isTaken: (document) => latest.has(document) };
 }

@@ -1,21 +1,35 @@
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import { messageOf } from "../errors.ts";
-import type { Coverage, Lookup } from "../profiles/coverage.ts";
+import { LookalikeError, messageOf } from "../errors.ts";
+import type { Coverage } from "../profiles/coverage.ts";
 import { withoutPrivateFields } from "../profiles/private-fields.ts";
+import { ClusterRefusal } from "../proxy/caller.ts";
 import type { Exchange } from "../proxy/exchange.ts";
 import { warningHeader } from "../proxy/headers.ts";
 import { jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
 import { readBulk, type WriteItem } from "../proxy/ndjson.ts";
 import type { Route } from "../proxy/routes.ts";
 import { splice } from "../proxy/splice.ts";
-import { documentsIn } from "./documents.ts";
-import type { Enrich } from "./enrich.ts";
-import { createWriteOrder } from "./write-order.ts";
+import { MAX_WAIT_SECONDS } from "../settings.ts";
+import type { Destination, Enrich, Write } from "./enrich.ts";
+import { type Draft, fit, GROWTH_BYTES } from "./fitting.ts";
+import { documentKey, type Turn, type WriteOrder } from "./write-order.ts";
 
 type WriteRoute = Extract<Route, { kind: "write" }> | { kind: "bulk"; index?: string };
 
 export type HandleWrite = (exchange: Exchange, route: WriteRoute) => Promise<void>;
+
+interface Parts {
+  coverage: Coverage;
+  order: WriteOrder;
+  enrich: Enrich;
+  /** The largest request that the cluster takes. */
+  sizeLimit: () => Promise<number>;
+  /** Hears of each profile that has been given pending documents. */
+  onPending: (profile: string) => void;
+  waitMs: number;
+  log: Logger;
+}
 
 function itemsOf(route: WriteRoute, parameters: Map<string, string>, body?: Buffer): WriteItem[] {
   const routing = parameters.get("routing");
@@ -23,69 +37,119 @@ function itemsOf(route: WriteRoute, parameters: Map<string, string>, body?: Buff
   if (route.kind === "bulk") {
     return body ? readBulk(body, { index: route.index, routing, requireAlias }) : [];
   }
+  const { index, id } = route;
   const action = parameters.get("op_type") === "create" ? "create" : route.action;
-  return [
-    { action, index: route.index, id: route.id, routing, requireAlias, body: body && jsonIn(body) },
-  ];
+  const versionType = parameters.get("version_type");
+  return [{ action, index, id, routing, requireAlias, versionType, body: body && jsonIn(body) }];
 }
 
-export function createWriteHandler(coverage: Coverage, enrich: Enrich, log: Logger): HandleWrite {
-  const takeTurn = createWriteOrder();
+function waitAskedFor({ request }: Exchange): number | undefined {
+  const asked = request.headers["lookalike-wait"];
+  if (asked === undefined) return undefined;
+  if (/^\d+(\.\d+)?$/.test(`${asked}`) && Number(asked) <= MAX_WAIT_SECONDS)
+    return Number(asked) * 1000;
+  throw new LookalikeError(
+    "invalid_request",
+    `the Lookalike-Wait header takes seconds, from 0 to ${MAX_WAIT_SECONDS}`,
+  );
+}
+
+export function createWriteHandler(parts: Parts): HandleWrite {
+  const { coverage, order, enrich, sizeLimit, onPending, waitMs, log } = parts;
   // One at a time, so that turns are taken in order of arrival however long a lookup takes.
   const admit = pLimit(1);
 
-  async function lookUp(items: WriteItem[], warnings: string[]): Promise<Map<string, Lookup>> {
-    const lookups = new Map<string, Lookup>();
-    await pLimit(8).map(new Set(items.map(({ index }) => index)), (name) =>
-      coverage.recent(name).then(
-        (lookup) => lookups.set(name, lookup),
-        (error) => warnings.push(messageOf(error)),
-      ),
+  async function coveredDestinations(all: WriteItem[], warnings: string[]): Promise<Destination[]> {
+    const byName = new Map(all.map(({ index }) => [index, [] as WriteItem[]]));
+    for (const item of all) byName.get(item.index)?.push(item);
+    const destinations = await pLimit(8).map(byName, async ([name, items]) => {
+      const lookup = await coverage
+        .recent(name)
+        .catch((error) => void warnings.push(messageOf(error)));
+      return lookup?.writeLayout
+        ? [{ name, layout: lookup.writeLayout, index: lookup.writeIndex, items }]
+        : [];
+    });
+    return destinations.flat();
+  }
+
+  function takeTurn(
+    all: WriteItem[],
+    destinations: Destination[],
+  ): { turn: Turn; repeated: Set<WriteItem> } {
+    const layouts = new Map(destinations.map(({ name, layout }) => [name, layout]));
+    const documents = new Set<string>();
+    const repeated = new Set<WriteItem>();
+    for (const item of all) {
+      const layout = layouts.get(item.index);
+      if (!layout || item.id === undefined) continue;
+      const document = documentKey(layout, item.id);
+      if (documents.has(document)) repeated.add(item);
+      documents.add(document);
+    }
+    return { turn: order.take(documents), repeated };
+  }
+
+  /** The shop's write goes ahead whatever happens here. */
+  async function enriched(
+    body: Buffer,
+    write: Write,
+    destinations: Destination[],
+    warnings: string[],
+  ): Promise<Buffer | undefined> {
+    const drafting = destinations.map((destination) =>
+      enrich(write, destination).catch((error): Draft[] => {
+        // The cluster refuses the write too, if the caller is the cause.
+        if (error instanceof ClusterRefusal && error.status < 429) return [];
+        if (!(error instanceof LookalikeError)) throw error;
+        warnings.push(error.message);
+        return [];
+      }),
     );
-    return lookups;
+    const drafts = (await Promise.all(drafting)).flat();
+    if (drafts.length === 0) return undefined;
+    const { edits, unmarked, lightened } = await fit(drafts, (await sizeLimit()) - body.length);
+    if (unmarked > 0)
+      warnings.push(`${unmarked} documents, as the request is at the cluster's size limit`);
+    const pending = drafts.filter(({ added }) => lightened || added?.state === "pending");
+    for (const profile of new Set(pending.map(({ document }) => document.layout.profile.name)))
+      onPending(profile);
+    return edits.length > 0 ? splice(body, edits) : undefined;
   }
 
   return async (exchange, route) => {
     const body = await exchange.jsonBody();
+    const deadline = new AbortController();
+    const patienceMs = waitAskedFor(exchange) ?? waitMs;
+    const arrived = performance.now();
     const items = unlessMalformed(() => itemsOf(route, exchange.parameters(), body)) ?? [];
     const warnings: string[] = [];
-    const looking = lookUp(items, warnings);
-
-    const { covered, repeated, turn } = await admit(async () => {
-      const lookups = await looking;
-      const covered = items.flatMap((item) => {
-        const layout = lookups.get(item.index)?.writeLayout;
-        return layout ? [{ item, layout }] : [];
-      });
-      const documents = new Set<string>();
-      const repeated = new Set<WriteItem>();
-      for (const { item, layout } of covered.filter(({ item }) => item.id !== undefined)) {
-        // By profile, because an alias and its index are two names for one document.
-        const document = `${layout.profile.name}/${item.id}`;
-        if (documents.has(document)) repeated.add(item);
-        documents.add(document);
-      }
-      return { covered, repeated, turn: takeTurn(documents) };
-    });
-
+    const looking = coveredDestinations(items, warnings);
+    const { turn, repeated } = await admit(async () => takeTurn(items, await looking));
+    const timer = setTimeout(
+      () => deadline.abort(),
+      Math.max(0, arrived + patienceMs - performance.now()),
+    );
     try {
       await turn.ready;
-      const documents = covered.flatMap(
-        ({ item, layout }) => unlessMalformed(() => documentsIn(item, layout)) ?? [],
-      );
-      const enriched = await enrich(exchange.caller({ outlivesClient: true }), documents, repeated);
-      const [warning] = [...warnings, ...enriched.warnings].map((why) => `not enriched: ${why}`);
+      const destinations = await looking;
+      const caller = exchange.caller({ outlivesClient: true });
+      const write = { caller, repeated, deadline: deadline.signal, growth: { left: GROWTH_BYTES } };
+      const edited = await enriched(body ?? Buffer.alloc(0), write, destinations, warnings);
+      const warning = warnings[0] && `not enriched: ${warnings[0]}`;
       if (warning) log.error(warning);
+      // An update can be asked to return its document.
+      const updates = destinations.some((each) =>
+        each.items.some(({ action }) => action === "update"),
+      );
       await exchange.forward({
-        body: body && enriched.edits.length > 0 ? splice(body, enriched.edits) : undefined,
-        // An update can be asked to return its document.
-        editReply: covered.some(({ item }) => item.action === "update")
-          ? withoutPrivateFields
-          : undefined,
+        body: edited,
+        editReply: updates ? withoutPrivateFields : undefined,
         replyHeaders: warning ? warningHeader(warning) : undefined,
         outlivesClient: true,
       });
     } finally {
+      clearTimeout(timer);
       turn.release();
     }
   };

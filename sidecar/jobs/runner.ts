@@ -5,11 +5,10 @@ import type { Registry } from "../profiles/registry.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import type { Job, JobStore } from "../store/jobs.ts";
 import type { JobType } from "./job-type.ts";
-
-const PROGRESS_EVERY_MS = 250;
+import { createProgressReporter } from "./progress.ts";
 
 export interface JobRunner {
-  submit(type: string, profile: string, options: object): string;
+  submit(type: string, profile: string, options: object): Promise<string>;
   get(id: string): Job;
   latest(count: number): Job[];
   cancel(id: string): void;
@@ -25,10 +24,12 @@ interface Parts {
   log: Logger;
 }
 
-/** Runs one job at a time, oldest first, so that jobs never crowd out live traffic. */
+/** Runs the oldest job that writes, and beside it the oldest that only reads. */
 export function createJobRunner({ store, registry, types, log }: Parts): JobRunner {
-  let current: { id: string; abort: AbortController } | undefined;
-  let queue: Promise<void> = Promise.resolve();
+  const running = new Map<
+    string,
+    { writes: boolean; abort: AbortController; ended: Promise<void> }
+  >();
   let closed = false;
 
   function resolve(typeName: string, profile: string): { type: JobType; layout: Layout } {
@@ -42,35 +43,34 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
     return { type, layout };
   }
 
-  async function run({ id, type: typeName, profile, options }: Job): Promise<void> {
-    const abort = new AbortController();
-    const { signal } = abort;
-    current = { id, abort };
+  async function run(job: Job, signal: AbortSignal): Promise<void> {
+    const { id, checkpoint } = job;
     store.update(id, { state: "running" });
-    let reportedAt = 0;
-    const progress = (done: number, total: number): void => {
-      if (done < total && Date.now() - reportedAt < PROGRESS_EVERY_MS) return;
-      reportedAt = Date.now();
-      store.update(id, { done, total });
-    };
+    const progress = createProgressReporter((changes) => store.update(id, changes));
     let outcome: Partial<Job>;
     try {
-      const { type, layout } = resolve(typeName, profile);
-      outcome = { state: "done", result: await type.run(options, { layout, signal, progress }) };
+      const { type, layout } = resolve(job.type, job.profile);
+      const context = { layout, signal, progress, checkpoint: checkpoint ?? undefined };
+      outcome = { state: "done", result: await type.run(job.options, context) };
     } catch (error) {
-      if (!signal.aborted) log.error({ err: error }, `the ${typeName} job ${id} failed`);
+      if (!signal.aborted) log.error({ err: error }, `the ${job.type} job ${id} failed`);
       outcome = { state: "failed", error: errorBody(error).error.reason };
     }
-    current = undefined;
-    if (!signal.aborted) store.update(id, { ...outcome, finishedAt: new Date() });
+    if (!signal.aborted)
+      store.update(id, { ...outcome, secondsLeft: null, finishedAt: new Date() });
   }
 
   function resume(): void {
-    queue = queue
-      .then(async () => {
-        for (let job = store.next(); job && !closed; job = store.next()) await run(job);
-      })
-      .catch((error) => log.error({ err: error }, "jobs cannot be stored"));
+    for (const job of closed ? [] : store.unfinished()) {
+      const writes = types.get(job.type)?.writes(job.options) ?? false;
+      if ([...running.values()].some((other) => other.writes === writes)) continue;
+      const abort = new AbortController();
+      const ended = run(job, abort.signal)
+        .finally(() => running.delete(job.id))
+        .then(resume)
+        .catch((error) => log.error({ err: error }, "jobs cannot be stored"));
+      running.set(job.id, { writes, abort, ended });
+    }
   }
 
   function get(id: string): Job {
@@ -83,9 +83,11 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
     get,
     resume,
     latest: store.latest,
-    submit(type, profile, given) {
-      const { data: options, error } = resolve(type, profile).type.options.safeParse(given);
+    async submit(type, profile, given) {
+      const { type: jobType, layout } = resolve(type, profile);
+      const { data: options, error } = jobType.options.safeParse(given);
       if (error) throw invalidRequest(error);
+      await jobType.check?.(options, layout);
       const id = randomUUID();
       store.add({ id, type, profile, options, state: "queued", createdAt: new Date() });
       resume();
@@ -93,13 +95,13 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
     },
     cancel(id) {
       if (get(id).finishedAt) return;
-      store.update(id, { state: "cancelled", finishedAt: new Date() });
-      if (current?.id === id) current.abort.abort();
+      store.update(id, { state: "cancelled", secondsLeft: null, finishedAt: new Date() });
+      running.get(id)?.abort.abort();
     },
     async close() {
       closed = true;
-      current?.abort.abort();
-      await queue;
+      for (const { abort } of running.values()) abort.abort();
+      await Promise.all([...running.values()].map(({ ended }) => ended));
     },
   };
 }

@@ -9,22 +9,48 @@ export const ROOT = "lookalike";
 /** Holds all that is private. Its name carries the version of the format. */
 export const PRIVATE = "private_v1";
 
-/** One image. In an update, null clears what an earlier image left. */
-export interface StoredSlot {
+/** In an update, null clears a key. */
+type Clearable<T> = { [Key in keyof T]?: T[Key] | null };
+
+/** One image. */
+export type StoredSlot = Clearable<{
   /** A hash of the image's URL, as decimal text. */
-  source?: string | null;
-  vector?: number[] | null;
-  tokens?: number[] | null;
-  error?: string | null;
-}
+  source: string;
+  /** A hash of the file, and its host's validators. */
+  digest: string;
+  etag: string;
+  modified: string;
+  tokens: number[];
+  vector: number[];
+  error: string;
+}>;
 
 export type StoredSlots = Record<string, StoredSlot | null>;
 
-export interface Stored {
-  state?: "ready" | "failed" | null;
-  error?: string | null;
-  [PRIVATE]?: Record<string, StoredSlots | null> | null;
-}
+/** The document's place in the queue of unfinished work. The queue is nowhere else. */
+export type Waiting = Clearable<{
+  /** A hash of the host that it waits for. */
+  host: number;
+  /** Not before this time, in milliseconds since 1970. */
+  due: number;
+  /** Background attempts that met a passing failure. */
+  attempts: number;
+}>;
+
+export const WAITING = `${ROOT}.${PRIVATE}.waiting`;
+
+export type Stored = Clearable<{
+  state: "ready" | "pending" | "failed";
+  error: string;
+  /** `waiting`, and the slots of each space under its id. */
+  [PRIVATE]: Record<string, StoredSlots | Waiting | null>;
+}>;
+
+export const slotsIn = (stored: Stored | undefined, space: Space): StoredSlots =>
+  (stored?.[PRIVATE]?.[space.id] ?? {}) as StoredSlots;
+
+export const waitingIn = (stored: Stored | undefined): Waiting | undefined =>
+  (stored?.[PRIVATE]?.waiting ?? undefined) as Waiting | undefined;
 
 /** Vectors that may be compared with each other. */
 export interface Space {
@@ -94,7 +120,12 @@ export function mappingOf(space: Space, slots: string[]): estypes.MappingObjectP
       state: { type: "keyword" },
       error: { type: "keyword", ignore_above: 1024 },
       color: { type: "keyword" },
-      [PRIVATE]: { properties: { [space.id]: { properties: slotMappings } } },
+      [PRIVATE]: {
+        properties: {
+          waiting: { properties: { host: { type: "long" }, due: { type: "long" } } },
+          [space.id]: { properties: slotMappings },
+        },
+      },
     },
   };
 }

@@ -5,7 +5,7 @@ import { type Caller, ClusterRefusal } from "./caller.ts";
 /** The cluster still judges every request. A right that was revoked can only cause a fetch. */
 const GRANT_LIFE_MS = 5_000;
 
-export type Privilege = "read" | "create_doc" | "create" | "index";
+export type Privilege = "read" | "create_doc" | "create" | "index" | "delete";
 
 /** Whether the caller holds the privilege on any of the names. Bad credentials throw the 401. */
 export type Rights = (caller: Caller, names: string[], privilege: Privilege) => Promise<boolean>;

@@ -5,6 +5,8 @@ import { MAX_K } from "./clause.ts";
 /** Audits measure precision at this many neighbours, so they vouch for no larger search. */
 export const AUDITED_K = 100;
 
+const MAX_CHANGE_TO_INHERIT = 0.2;
+
 /** How one search finds its neighbours. */
 export interface Plan {
   name: "exact" | "scan" | "probe";
@@ -26,6 +28,8 @@ export interface Probing {
   maxReach: number;
   /** The lower confidence bound of its precision. */
   precision: number;
+  /** The census at the time, to tell whether another index holds the same catalogue. */
+  imagesInCell: number[];
 }
 
 /** How many images each cell of a codebook holds in one index. */
@@ -42,7 +46,7 @@ export const scanPlan = (k: number): Plan => ({
 });
 
 export function probingPlan(
-  probing: Omit<Probing, "precision">,
+  probing: Omit<Probing, "precision" | "imagesInCell">,
   codebook: Codebook,
   census: Census,
   vector: Float32Array,
@@ -52,4 +56,14 @@ export function probingPlan(
   const { tokens, reach } = chooseProbes(codebook, vector, census.imagesInCell, candidates);
   if (reach > probing.maxReach) return scanPlan(AUDITED_K);
   return { name: "probe", depth: probing.depth, probes: { tokens, t: probing.t } };
+}
+
+/** Whether an index holds nearly the images that were audited: as many, and in the same cells. */
+export function resemblesAudited({ imagesInCell: audited }: Probing, census: Census): boolean {
+  let [moved, total] = [0, 0];
+  for (const [cell, count] of audited.entries()) {
+    moved += Math.abs(count - (census.imagesInCell[cell] as number));
+    total += count;
+  }
+  return moved <= MAX_CHANGE_TO_INHERIT * total;
 }

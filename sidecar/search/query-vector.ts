@@ -1,5 +1,5 @@
 import { LookalikeError } from "../errors.ts";
-import type { ImageVectors } from "../images/image-vectors.ts";
+import type { QueryImages } from "../images/query-images.ts";
 import { imageUrl } from "../images/references.ts";
 import { unitVector } from "../tokens/vectors.ts";
 import type { Clause } from "./clause.ts";
@@ -9,7 +9,7 @@ import type { Target } from "./targets.ts";
 export type Photo = { url?: string; image?: string; bytes?: Buffer };
 
 export function photoVector(
-  images: ImageVectors,
+  images: QueryImages,
   { layout, space }: Target,
   { url, image = "", bytes }: Photo,
 ): Promise<Float32Array> {
@@ -18,8 +18,8 @@ export function photoVector(
     const reason = `the profile [${name}] brings its own vectors, so search it by [vector] or [id]`;
     throw new LookalikeError("invalid_clause", reason);
   }
-  if (url !== undefined) return images.ofQuery({ url: imageUrl(url, template) });
-  return images.ofQuery(bytes ? { bytes } : { base64: image });
+  if (url !== undefined) return images({ url: imageUrl(url, template) });
+  return images(bytes ? { bytes } : { base64: image });
 }
 
 /** By a search as the caller, which honours alias filters and document-level security. */
@@ -36,7 +36,7 @@ async function storedVector(scope: Scope, target: Target, id: string): Promise<F
 }
 
 export async function queryVector(
-  images: ImageVectors,
+  images: QueryImages,
   scope: Scope,
   target: Target,
   clause: Clause,

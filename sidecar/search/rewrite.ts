@@ -1,4 +1,4 @@
-import type { ImageVectors } from "../images/image-vectors.ts";
+import type { QueryImages } from "../images/query-images.ts";
 import { type Json, jsonIn, type Member, members, textOf } from "../proxy/json-spans.ts";
 import { type Edit, RawJson, replace, splice, toJson } from "../proxy/splice.ts";
 import { type Clause, invalidClause, readClause } from "./clause.ts";
@@ -23,7 +23,7 @@ export type Rewrite = (request: SearchRequest) => Promise<Rewritten | undefined>
 
 interface Parts {
   findTarget: FindTarget;
-  images: ImageVectors;
+  images: QueryImages;
   planner: Planner;
 }
 

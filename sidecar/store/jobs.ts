@@ -8,8 +8,8 @@ export interface JobStore {
   add(job: typeof jobs.$inferInsert): void;
   get(id: string): Job | undefined;
   latest(count: number): Job[];
-  /** The oldest that is not finished. One marked running was cut short by a restart. */
-  next(): Job | undefined;
+  /** Oldest first. One marked running may have been cut short by a restart. */
+  unfinished(): Job[];
   update(id: string, changes: Partial<Job>): void;
 }
 
@@ -19,11 +19,11 @@ export function createJobStore(database: Database): JobStore {
     add: (job) => void database.insert(jobs).values(job).run(),
     get: (id) => select().where(eq(jobs.id, id)).get(),
     latest: (count) => select().orderBy(desc(jobs.position)).limit(count).all(),
-    next: () =>
+    unfinished: () =>
       select()
         .where(inArray(jobs.state, ["queued", "running"]))
         .orderBy(jobs.position)
-        .get(),
+        .all(),
     update: (id, changes) => void database.update(jobs).set(changes).where(eq(jobs.id, id)).run(),
   };
 }

@@ -1,22 +1,27 @@
-import { eq } from "drizzle-orm";
+import { desc, eq } from "drizzle-orm";
 import type { Database } from "./database.ts";
 import { plans } from "./schema.ts";
 
+export interface Audited<Plan> {
+  indexUuid: string;
+  profile: string;
+  plan: Plan | null;
+}
+
 export interface PlanStore<Plan> {
-  byIndexUuid(): Map<string, Plan>;
-  set(indexUuid: string, plan: Plan | undefined): void;
+  /** Newest first. */
+  list(): Audited<Plan>[];
+  set(audited: Audited<Plan>): void;
 }
 
 export function createPlanStore<Plan>(database: Database): PlanStore<Plan> {
   return {
-    byIndexUuid() {
-      const rows = database.select().from(plans).all();
-      return new Map(rows.map(({ indexUuid, plan }) => [indexUuid, plan as Plan]));
-    },
-    set(indexUuid, plan) {
+    list: () =>
+      database.select().from(plans).orderBy(desc(plans.position)).all() as Audited<Plan>[],
+    set(audited) {
       database.transaction((transaction) => {
-        transaction.delete(plans).where(eq(plans.indexUuid, indexUuid)).run();
-        if (plan) transaction.insert(plans).values({ indexUuid, plan }).run();
+        transaction.delete(plans).where(eq(plans.indexUuid, audited.indexUuid)).run();
+        transaction.insert(plans).values(audited).run();
       });
     },
   };

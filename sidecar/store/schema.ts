@@ -18,6 +18,9 @@ export const jobs = sqliteTable(
     state: text({ enum: jobStates }).notNull(),
     done: integer().notNull().default(0),
     total: integer().notNull().default(0),
+    secondsLeft: integer("seconds_left"),
+    /** Where the job takes up again after a restart. */
+    checkpoint: text({ mode: "json" }),
     result: text({ mode: "json" }),
     error: text(),
     createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
@@ -28,8 +31,23 @@ export const jobs = sqliteTable(
 
 /** The plan that the last audit of an index allowed. The audit's figures are its job's result. */
 export const plans = sqliteTable("plans", {
-  indexUuid: text("index_uuid").primaryKey(),
-  plan: text({ mode: "json" }).notNull(),
+  position: integer().primaryKey({ autoIncrement: true }),
+  indexUuid: text("index_uuid").notNull().unique(),
+  profile: text().notNull(),
+  /** Null when the audit allowed nothing but a scan. */
+  plan: text({ mode: "json" }),
+});
+
+export const versionings = ["internal", "external", "external_gte"] as const;
+
+/** What has been learnt about one index. */
+export const indexFacts = sqliteTable("index_facts", {
+  uuid: text().primaryKey(),
+  versioning: text({ enum: versionings }),
+  /** A backfill has covered all of it, so every document should be enriched. */
+  adopted: integer({ mode: "boolean" }).notNull().default(false),
+  /** For each shard, the sequence number up to which documents have been checked for repair. */
+  swept: text({ mode: "json" }).$type<number[]>().notNull().default([]),
 });
 
 export const imageVectors = sqliteTable("image_vectors", {
@@ -37,4 +55,7 @@ export const imageVectors = sqliteTable("image_vectors", {
   /** A hash of the model's id and the URL. */
   key: blob({ mode: "buffer" }).notNull().unique(),
   vector: blob({ mode: "buffer" }).notNull(),
+  digest: text(),
+  etag: text(),
+  modified: text(),
 });

@@ -2,9 +2,18 @@ import { eq, lte, max, sql } from "drizzle-orm";
 import type { Database } from "./database.ts";
 import { imageVectors } from "./schema.ts";
 
+/** An image's vector, and what tells whether the file has changed since. */
+export interface ImageRecord {
+  vector: Float32Array;
+  /** A hash of the file. */
+  digest?: string;
+  etag?: string;
+  modified?: string;
+}
+
 export interface VectorCache {
-  get(key: Buffer): Float32Array | undefined;
-  set(key: Buffer, vector: Float32Array): void;
+  get(key: Buffer): ImageRecord | undefined;
+  set(key: Buffer, record: ImageRecord): void;
 }
 
 /** Holds at most `capacity` vectors, and drops those that have gone unused the longest. */
@@ -14,7 +23,13 @@ export function createVectorCache(database: Database, capacity: number): VectorC
   const remove = database.delete(imageVectors).where(byKey).prepare();
   const insert = database
     .insert(imageVectors)
-    .values({ key: sql.placeholder("key"), vector: sql.placeholder("vector") })
+    .values({
+      key: sql.placeholder("key"),
+      vector: sql.placeholder("vector"),
+      digest: sql.placeholder("digest"),
+      etag: sql.placeholder("etag"),
+      modified: sql.placeholder("modified"),
+    })
     .prepare();
   const evict = database
     .delete(imageVectors)
@@ -26,21 +41,34 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       .from(imageVectors)
       .get()?.at ?? 0;
 
-  const append = database.$client.transaction((key: Buffer, vector: Buffer): void => {
+  const set = database.$client.transaction((key: Buffer, record: ImageRecord): void => {
+    const { buffer, byteOffset, byteLength } = record.vector;
+    const { digest = null, etag = null, modified = null } = record;
+    const row = {
+      key,
+      vector: Buffer.from(buffer, byteOffset, byteLength),
+      digest,
+      etag,
+      modified,
+    };
     remove.run({ key });
-    newest = Number(insert.run({ key, vector }).lastInsertRowid);
+    newest = Number(insert.run(row).lastInsertRowid);
     evict.run({ position: newest - capacity });
   });
 
-  return {
-    get(key) {
-      const row = select.get({ key });
-      if (!row) return undefined;
-      // Only entries in the older half are renewed, so that most hits cost no write.
-      if (newest - row.position > capacity / 2) append(key, row.vector);
-      return new Float32Array(new Uint8Array(row.vector).buffer);
-    },
-    set: (key, vector) =>
-      append(key, Buffer.from(vector.buffer, vector.byteOffset, vector.byteLength)),
-  };
+  function get(key: Buffer): ImageRecord | undefined {
+    const row = select.get({ key });
+    if (!row) return undefined;
+    const record = {
+      vector: new Float32Array(new Uint8Array(row.vector).buffer),
+      digest: row.digest ?? undefined,
+      etag: row.etag ?? undefined,
+      modified: row.modified ?? undefined,
+    };
+    // Only entries in the older half are renewed, so that most hits cost no write.
+    if (newest - row.position > capacity / 2) set(key, record);
+    return record;
+  }
+
+  return { get, set };
 }

@@ -14,7 +14,7 @@ function fetcherFor(privateHosts, limits = {}, lookup = toLoopback) {
   const fetcher = createImageFetcher(settings, { lookup });
   onTestFinished(() => fetcher.close());
   return {
-    text: async (url) => String(await fetcher.fetch(url)),
+    text: async (url) => String((await fetcher.fetch(url)).bytes),
     failure: (url) => fetcher.fetch(url).catch(({ code, message }) => `${code}: ${message}`),
   };
 }

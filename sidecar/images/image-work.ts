@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import pLimit from "p-limit";
+import type { Logger } from "pino";
+import type { Embedder, Priority } from "../embedding/embedder.ts";
+import type { Settings } from "../settings.ts";
+import type { ImageRecord, VectorCache } from "../store/vector-cache.ts";
+import { decodeImage } from "./decoder.ts";
+import type { Download, ImageFetcher, Validators } from "./fetcher.ts";
+import { inlineImage, isDataUrl } from "./references.ts";
+import { UPLOADS_PATH, type Uploads } from "./uploads.ts";
+
+/** The steps from a URL to a vector, which queries and products each schedule their own way. */
+export interface ImageWork {
+  load(url: string, known?: Validators): Promise<Download>;
+  embed(bytes: Buffer, priority: Priority): Promise<Float32Array>;
+  cached(url: string): ImageRecord | undefined;
+  remember(url: string, record: ImageRecord): void;
+}
+
+interface Parts {
+  fetcher: ImageFetcher;
+  uploads: Uploads;
+  embedder: Embedder;
+  cache: VectorCache;
+  limits: Settings["images"];
+  log: Logger;
+}
+
+export const digestOf = (content: Buffer | string): string =>
+  createHash("sha256").update(content).digest().toString("base64url", 0, 15);
+
+export function createImageWork({
+  fetcher,
+  uploads,
+  embedder,
+  cache,
+  limits,
+  log,
+}: Parts): ImageWork {
+  // Products get three of Node's four threads, so that a search's photo never queues behind them.
+  const decodeTurns = { search: pLimit(Infinity), index: pLimit(2), background: pLimit(1) };
+  const keyOf = (url: string): Buffer =>
+    createHash("sha256").update(`${embedder.model.id} ${url}`).digest();
+
+  /** A full disk must not cost a write or a search. */
+  function usingCache<T>(use: () => T): T | undefined {
+    try {
+      return use();
+    } catch (error) {
+      log.warn({ err: error }, "the image cache is out of order");
+      return undefined;
+    }
+  }
+
+  return {
+    async load(url, known) {
+      if (isDataUrl(url)) return { bytes: inlineImage(url, limits.maxBytes) };
+      if (!url.startsWith(UPLOADS_PATH)) return fetcher.fetch(url, known);
+      return { bytes: await uploads.read(url.slice(UPLOADS_PATH.length)) };
+    },
+    async embed(bytes, priority) {
+      const options = { size: embedder.model.inputSize, maxPixels: limits.maxPixels };
+      return embedder.embed(await decodeTurns[priority](decodeImage, bytes, options), priority);
+    },
+    cached: (url) => usingCache(() => cache.get(keyOf(url))),
+    remember: (url, record) => usingCache(() => cache.set(keyOf(url), record)),
+  };
+}

@@ -1,0 +1,39 @@
+import type { Client } from "@elastic/elasticsearch";
+import { raceSignal } from "race-signal";
+import type { HidesVectors } from "../../cluster/hidden-vectors.ts";
+import type { Embedder } from "../../embedding/embedder.ts";
+import type { ProductImages } from "../../images/product-images.ts";
+import type { ProfileAdmin } from "../../profiles/admin.ts";
+import type { Coverage } from "../../profiles/coverage.ts";
+import type { Registry } from "../../profiles/registry.ts";
+import type { Layout } from "../../profiles/stored-shape.ts";
+import type { FactStore } from "../../store/index-facts.ts";
+import type { FillSlots } from "../slots.ts";
+import type { Versionings } from "../versioning.ts";
+import type { ReadDocuments } from "./read-documents.ts";
+import type { Rewrite } from "./rewriter.ts";
+
+/** What the worker, the repair and the jobs share. */
+export interface Background {
+  client: Client;
+  registry: Registry;
+  coverage: Coverage;
+  profiles: ProfileAdmin;
+  facts: FactStore;
+  versionings: Versionings;
+  images: ProductImages;
+  embedder: Embedder;
+  fillSlots: FillSlots;
+  hidesVectors: HidesVectors;
+  read: ReadDocuments;
+  rewrite: Rewrite;
+}
+
+/** Without the model, fetching would only use up the images' attempts. */
+export async function modelFor(
+  layout: Layout,
+  embedder: Embedder,
+  signal: AbortSignal,
+): Promise<void> {
+  if (!layout.profile.vector) await raceSignal(embedder.ready(), signal);
+}

@@ -1,0 +1,64 @@
+/** How a change to `lookalike` is spelt as a bulk item that cannot overwrite or revive anything. */
+import { isSafeNumber } from "lossless-json";
+import type { CoveredIndex } from "../../profiles/coverage.ts";
+import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
+import { type Json, textOf } from "../../proxy/json-spans.ts";
+import { editMembers, splice } from "../../proxy/splice.ts";
+import { isAddedField } from "../documents.ts";
+import type { Method } from "../versioning.ts";
+import type { StoredDocument } from "./read-documents.ts";
+
+/** Merged into the stored `lookalike`, as an update would. Null removes the field. */
+export type Patch = Stored | null;
+
+const isPlainObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** What an update would leave, without its nulls and the objects that they empty. */
+export function merged(stored: unknown, patch: unknown): unknown {
+  const value = patch === undefined ? stored : patch;
+  if (!isPlainObject(value)) return value ?? undefined;
+  const [before, changes] = [stored, patch].map((each) => (isPlainObject(each) ? each : {}));
+  const entries = Object.keys({ ...before, ...changes })
+    .map((key) => [key, merged(before?.[key], changes?.[key])])
+    .filter(([, inner]) => inner !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** An update parses the whole source, and rounds a decimal that a double cannot hold. */
+function hasLongDecimal({ members }: StoredDocument): boolean {
+  const decimals = (json: Json): string[] =>
+    textOf(json).match(/(?<![\d.])(?=[\d.]{18})\d+\.\d+/g) ?? [];
+  return members.some(
+    (field) => !isAddedField(field) && decimals(field).some((text) => !isSafeNumber(text)),
+  );
+}
+
+/** The stored bytes with only `lookalike` changed, on one line. */
+function rewrittenSource(document: StoredDocument, patch: Patch): string {
+  const { bytes, start, end } = document.source as Json;
+  const value = merged(document.stored, patch);
+  const added = value === undefined ? undefined : `"${ROOT}":${JSON.stringify(value)}`;
+  const source = { bytes: bytes.subarray(start, end), start: 0, end: end - start };
+  const text = splice(source.bytes, editMembers(source, isAddedField, added)).toString();
+  // A line feed would end the bulk's line. A carriage return is as blank, and ends a comment too.
+  return text.replaceAll("\n", "\r");
+}
+
+export function bulkLines(
+  index: CoveredIndex,
+  method: Method,
+  document: StoredDocument,
+  patch: Patch,
+): string {
+  const { id: _id, routing, version, seqNo, primaryTerm } = document;
+  if (method === "same_version") {
+    const address = JSON.stringify({ _id, routing, version_type: "external_gte" }).slice(0, -1);
+    return `{"index":${address},"version":${version}}}\n${rewrittenSource(document, patch)}\n`;
+  }
+  const address = JSON.stringify({ _id, routing, if_seq_no: seqNo, if_primary_term: primaryTerm });
+  // An update runs no pipeline and cannot drop a field, but it cannot remove a key either.
+  const reindex = !index.hasFinalPipeline && (patch === null || hasLongDecimal(document));
+  if (reindex) return `{"index":${address}}\n${rewrittenSource(document, patch)}\n`;
+  return `{"update":${address}}\n${JSON.stringify({ doc: { [ROOT]: patch } })}\n`;
+}

@@ -1,0 +1,68 @@
+import { LRUCache } from "lru-cache";
+import { pMapIterable } from "p-map";
+import type { CoveredIndex } from "../../profiles/coverage.ts";
+import { type Background, modelFor } from "./background.ts";
+import { withPatience } from "./patience.ts";
+import { dueBy, isDue, onHost, unfinishedQuery } from "./pending-queue.ts";
+import { enriching } from "./revisions.ts";
+import { type Listed, livePages } from "./scans.ts";
+
+/** Then the lane goes to a host that has waited longer. */
+const LANE_MS = 30_000;
+const PAGE_SIZE = 48;
+const PAGES_AT_ONCE = 2;
+
+/** Works on the documents of one index that wait for one host, for a bounded time. */
+export type RunLane = (index: CoveredIndex, host: number, signal: AbortSignal) => Promise<void>;
+
+export function createLaneRunner(background: Background): RunLane {
+  const { client, images, fillSlots, rewrite } = background;
+  /** Until the next refresh, searches still show these as they were before they were finished. */
+  const handled = new LRUCache<string, true>({ max: 50_000, ttl: 5 * 60_000 });
+
+  /** Returns the cluster's reason if it refused a document. */
+  async function finishPage(
+    index: CoveredIndex,
+    page: Listed[],
+    patience: AbortSignal,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const keyOf = ({ id, routing, seqNo }: Listed): string =>
+      `${index.uuid} ${seqNo} ${routing} ${id}`;
+    const fresh = page.filter((listed) => !handled.has(keyOf(listed)));
+    if (fresh.length === 0 || patience.aborted) return undefined;
+    await modelFor(index.layout, background.embedder, signal);
+    const how = { wants: isDue, fetch: images.batch("background", patience), signal: patience };
+    const outcomes = await rewrite(index, fresh, enriching(fillSlots, index.layout, how), signal);
+    const refused = outcomes.find(({ result }) => result === "refused");
+    // An unchanged document may be one whose image was not finished in time.
+    const open = outcomes.filter(
+      ({ result }) => result !== "written" && (result !== "unchanged" || patience.aborted),
+    );
+    for (const listed of fresh) {
+      if (!open.some(({ reference }) => reference.id === listed.id))
+        handled.set(keyOf(listed), true);
+    }
+    return refused && `[${index.name}] refused [${refused.reference.id}]: ${refused.reason}`;
+  }
+
+  return async (index, host, signal) => {
+    const query = { bool: { filter: [unfinishedQuery, dueBy(Date.now()), onHost(host)] } };
+    const pages = livePages(client, index, { query, pageSize: PAGE_SIZE, signal });
+    let refusal: string | undefined;
+    await withPatience(
+      signal,
+      (elapsedMs) => elapsedMs > LANE_MS,
+      async (patience) => {
+        const finish = (page: Listed[]): Promise<string | undefined> =>
+          finishPage(index, page, patience, signal);
+        for await (const refused of pMapIterable(pages, finish, { concurrency: PAGES_AT_ONCE })) {
+          refusal ??= refused;
+          if (patience.aborted) break;
+        }
+      },
+    );
+    // Only now, so that a document that is always refused does not hold up those behind it.
+    if (refusal) throw new Error(refusal);
+  };
+}

@@ -1,0 +1,75 @@
+/** What background work makes of a stored document. Later kinds of rewrite are further `Revise`s. */
+import { isDeepStrictEqual } from "node:util";
+import {
+  type Layout,
+  type Stored,
+  slotsIn,
+  type Waiting,
+  waitingIn,
+} from "../../profiles/stored-shape.ts";
+import { addedToPartial } from "../added-field.ts";
+import { isAddedField } from "../documents.ts";
+import { valuesAt } from "../field-values.ts";
+import { inTurns } from "../in-turns.ts";
+import type { Filled, Filling, FillSlots, Subject } from "../slots.ts";
+import { sourcesOf } from "../sources.ts";
+import { merged } from "./operations.ts";
+import type { StoredDocument } from "./read-documents.ts";
+import type { Revise } from "./rewriter.ts";
+
+/** 2 s, 6 s, 18 s and so on: the last attempt comes after about 16 hours. */
+const FIRST_RETRY_MS = 2_000;
+const RETRY_GROWTH = 3;
+const MAX_ATTEMPTS = 10;
+
+export function subjectOf(layout: Layout, { members, stored }: StoredDocument): Subject {
+  const fields = layout.fields.map((field) => ({
+    ...field,
+    values: valuesAt(members, field.path) ?? [],
+  }));
+  return { sources: sourcesOf(layout, fields), stored: slotsIn(stored, layout.space) };
+}
+
+function waitingAfter(
+  { slots, unfinished, passing }: Filled,
+  before: Waiting | undefined,
+  fetched: boolean,
+): Waiting | undefined {
+  if (unfinished !== undefined) return { ...(before ?? { due: Date.now() }), host: unfinished };
+  if (!fetched) return Object.values(slots).some(({ error }) => error) ? before : undefined;
+  const attempts = (before?.attempts ?? 0) + 1;
+  if (passing === undefined || attempts > MAX_ATTEMPTS) return undefined;
+  return {
+    host: passing,
+    attempts,
+    due: Date.now() + FIRST_RETRY_MS * RETRY_GROWTH ** (attempts - 1),
+  };
+}
+
+export interface Enriching extends Filling {
+  /** Judged on the document as it is now, which may not be as a search saw it. */
+  wants(stored: Stored | undefined): boolean;
+}
+
+/** Brings `lookalike` into line with the document's images. Tokens are always worked out afresh. */
+export function enriching(fillSlots: FillSlots, layout: Layout, how: Enriching): Revise {
+  return async (documents) => {
+    const wanted = documents.filter(({ stored }) => how.wants(stored));
+    const subjects = await inTurns(wanted, (document) => subjectOf(layout, document));
+    const filled = await fillSlots(layout, subjects, how);
+    const patches = await inTurns(wanted, ({ stored = {} }, at) => {
+      const result = filled[at] as Filled;
+      const waiting = waitingAfter(result, waitingIn(stored), how.fetch !== undefined);
+      const merge = { layout, fields: layout.fields, mappedSlots: [], stored };
+      const patch = addedToPartial(merge, { slots: result.slots, waiting });
+      return isDeepStrictEqual(merged(stored, patch), merged(stored, undefined))
+        ? undefined
+        : patch;
+    });
+    const byDocument = new Map(wanted.map((document, at) => [document, patches[at]]));
+    return documents.map((document) => byDocument.get(document));
+  };
+}
+
+export const removing: Revise = async (documents) =>
+  documents.map(({ members }) => (members.some(isAddedField) ? null : undefined));

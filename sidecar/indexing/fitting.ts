@@ -1,0 +1,80 @@
+import { ROOT, type Stored } from "../profiles/stored-shape.ts";
+import { type Edit, editMembers } from "../proxy/splice.ts";
+import { type Document, isAddedField } from "./documents.ts";
+import { inTurns } from "./in-turns.ts";
+
+/**
+ * How much a request may grow while its documents can be finished later. The cluster also refuses
+ * requests that near a tenth of its heap.
+ */
+export const GROWTH_BYTES = 32 * 1024 * 1024;
+
+export interface Draft {
+  document: Document;
+  added: Stored | undefined;
+  /** What to add when there is no room for `added`, and then for that. */
+  lighter(): [Stored | undefined, Stored];
+}
+
+export interface Fitted {
+  edits: Edit[];
+  lightened: boolean;
+  /** Documents for which even the barest marker did not fit. */
+  unmarked: number;
+}
+
+interface Option {
+  edits: Edit[];
+  growth: number;
+}
+
+function optionOf({ json, members }: Document, added: Stored | undefined): Option {
+  const edits = editMembers(
+    json,
+    isAddedField,
+    added && `"${ROOT}":${JSON.stringify(added)}`,
+    members,
+  );
+  const growth = edits.reduce(
+    (sum, { start, end, text }) => sum + Buffer.byteLength(text) - (end - start),
+    0,
+  );
+  return { edits, growth };
+}
+
+const growthOf = (options: Option[]): number =>
+  options.reduce((sum, { growth }) => sum + growth, 0);
+
+/**
+ * The edits that grow a request by no more than `room`. Every document gets a marker before any
+ * gets its vectors.
+ */
+export async function fit(drafts: Draft[], room: number): Promise<Fitted> {
+  const full = await inTurns(drafts, ({ document, added }) => optionOf(document, added));
+  if (growthOf(full) <= room)
+    return { edits: full.flatMap(({ edits }) => edits), lightened: false, unmarked: 0 };
+
+  const ladders = await inTurns(drafts, ({ document, lighter }, at) => {
+    const [marker, bare] = lighter().map((added) => optionOf(document, added)) as [Option, Option];
+    const whole = full[at] as Option;
+    // A product with no image, or a failed one, may take less room than a marker would.
+    return [bare, marker, whole].map((option) => (whole.growth <= option.growth ? whole : option));
+  });
+  const chosen: (Option | undefined)[] = [];
+  let left = room;
+  for (const rung of [0, 1, 2]) {
+    for (const [at, ladder] of ladders.entries()) {
+      const option = ladder[rung] as Option;
+      const extra = option.growth - (chosen[at]?.growth ?? 0);
+      if (extra > 0 && extra > left) continue;
+      left -= extra;
+      chosen[at] = option;
+    }
+  }
+  const marked = chosen.filter((option) => option !== undefined);
+  return {
+    edits: marked.flatMap(({ edits }) => edits),
+    lightened: true,
+    unmarked: drafts.length - marked.length,
+  };
+}

@@ -1,0 +1,83 @@
+/** Wires up this folder for the composition root. Live writes and background work share their parts. */
+import { setMaxListeners } from "node:events";
+import type { Logger } from "pino";
+import { postWith } from "../cluster/client.ts";
+import { createHiddenVectorCheck } from "../cluster/hidden-vectors.ts";
+import { createSizeLimit } from "../cluster/size-limit.ts";
+import type { JobType } from "../jobs/job-type.ts";
+import type { Mappings } from "../profiles/mappings.ts";
+import type { Rights } from "../proxy/rights.ts";
+import type { Settings } from "../settings.ts";
+import { createBackfillJobs } from "./background/backfill-job.ts";
+import type { Background } from "./background/background.ts";
+import { createPendingWorker } from "./background/pending-worker.ts";
+import { createDocumentReader } from "./background/read-documents.ts";
+import { createRemoveJob } from "./background/remove-job.ts";
+import { repairUntil } from "./background/repair.ts";
+import { createRewriter } from "./background/rewriter.ts";
+import { createIndexPreparer } from "./destinations.ts";
+import { createEnricher } from "./enrich.ts";
+import { createReuseFinder } from "./reuse.ts";
+import { createSlotFiller } from "./slots.ts";
+import { createVersionings } from "./versioning.ts";
+import { createWriteOrder } from "./write-order.ts";
+import { createWriteHandler, type HandleWrite } from "./writes.ts";
+
+interface Parts
+  extends Pick<
+    Background,
+    "client" | "registry" | "coverage" | "profiles" | "facts" | "images" | "embedder"
+  > {
+  mappings: Mappings;
+  rights: Rights;
+  clientsAreActive: () => boolean;
+  settings: Settings;
+  log: Logger;
+}
+
+export interface Indexing {
+  write: HandleWrite;
+  jobTypes: Record<string, JobType>;
+  background: Background;
+  /** Starts the worker and the repair. */
+  start(): void;
+  stop(): Promise<unknown>;
+}
+
+export function createIndexing(parts: Parts): Indexing {
+  const { client, coverage, mappings, images, rights, settings, log } = parts;
+  const order = createWriteOrder();
+  const versionings = createVersionings(parts.facts, log);
+  const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
+  const findReusable = createReuseFinder(coverage, (signal) => postWith(client, signal));
+  const fillSlots = createSlotFiller(images, findReusable, log);
+
+  const hidesVectors = createHiddenVectorCheck(client);
+  const read = createDocumentReader(client, hidesVectors);
+  const rewrite = createRewriter({ ...parts, read, versionings, order, sizeLimit });
+  const background = { ...parts, versionings, fillSlots, hidesVectors, read, rewrite };
+  const worker = createPendingWorker(background, log);
+  const onPending = worker.wake;
+
+  const prepareIndex = createIndexPreparer(coverage, mappings);
+  const enrich = createEnricher({ rights, images, fillSlots, prepareIndex, versionings });
+  const { writeWaitMs: waitMs, repairEveryMs: everyMs } = settings;
+
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const loops: Promise<void>[] = [];
+  return {
+    write: createWriteHandler({ coverage, order, enrich, sizeLimit, onPending, waitMs, log }),
+    jobTypes: { ...createBackfillJobs(background, onPending), remove: createRemoveJob(background) },
+    background,
+    start() {
+      loops.push(worker.run(stopping.signal));
+      if (everyMs > 0)
+        loops.push(repairUntil(stopping.signal, background, { everyMs, onPending, log }));
+    },
+    stop() {
+      stopping.abort();
+      return Promise.all(loops);
+    },
+  };
+}

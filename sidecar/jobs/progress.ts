@@ -1,0 +1,23 @@
+import type { Job } from "../store/jobs.ts";
+import type { JobContext } from "./job-type.ts";
+
+const SAVE_EVERY_MS = 250;
+/** The time left follows the pace of about this long, since cached images go far quicker than new. */
+const PACE_WINDOW_MS = 120_000;
+
+export function createProgressReporter(
+  save: (changes: Partial<Job>) => void,
+): JobContext["progress"] {
+  const marks: { at: number; done: number }[] = [];
+  return (done, total, checkpoint) => {
+    const at = performance.now();
+    const last = marks.at(-1);
+    if (done < total && last && at - last.at < SAVE_EVERY_MS) return;
+    marks.push({ at, done });
+    while (marks.length > 2 && at - (marks[0]?.at ?? at) > PACE_WINDOW_MS) marks.shift();
+    const [first = { at, done }] = marks;
+    const msEach = (at - first.at) / (done - first.done);
+    const secondsLeft = done > first.done ? Math.ceil(((total - done) * msEach) / 1000) : null;
+    save({ done, total, secondsLeft, checkpoint });
+  };
+}

@@ -1,0 +1,35 @@
+import type { Database } from "./database.ts";
+import { indexFacts } from "./schema.ts";
+
+export type IndexFacts = typeof indexFacts.$inferSelect;
+export type Versioning = NonNullable<IndexFacts["versioning"]>;
+
+export interface FactStore {
+  get(uuid: string): IndexFacts;
+  /** Throws when the change cannot be stored, though it holds until the process ends. */
+  update(uuid: string, changes: Partial<IndexFacts>): void;
+}
+
+export function createFactStore(database: Database): FactStore {
+  const known = new Map(
+    database
+      .select()
+      .from(indexFacts)
+      .all()
+      .map((facts) => [facts.uuid, facts]),
+  );
+  const get = (uuid: string): IndexFacts =>
+    known.get(uuid) ?? { uuid, versioning: null, adopted: false, swept: [] };
+
+  function update(uuid: string, changes: Partial<IndexFacts>): void {
+    const facts = { ...get(uuid), ...changes };
+    known.set(uuid, facts);
+    database
+      .insert(indexFacts)
+      .values(facts)
+      .onConflictDoUpdate({ target: indexFacts.uuid, set: facts })
+      .run();
+  }
+
+  return { get, update };
+}
