@@ -4,7 +4,7 @@ import type { ZodError } from "zod";
 export const errorCodes = {
   invalid_clause: { status: 400, meaning: "The `lookalike` clause is malformed or misplaced." },
   invalid_vector: { status: 400, meaning: "A vector has the wrong length or no direction." },
-  invalid_request: { status: 400, meaning: "A request to one of Lookalike's routes is malformed." },
+  invalid_request: { status: 400, meaning: "A request is malformed." },
   invalid_settings: { status: 400, meaning: "A flag or an environment variable is wrong." },
   invalid_catalogue: { status: 400, meaning: "A file given to `import` cannot be read." },
   no_profile: { status: 400, meaning: "No single profile covers the index." },

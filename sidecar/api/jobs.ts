@@ -19,7 +19,9 @@ const jobView = z.object({
   finished_at: z.iso.datetime().nullable(),
 });
 
-function viewOf(job: Job): z.infer<typeof jobView> {
+export type JobView = z.infer<typeof jobView>;
+
+function viewOf(job: Job): JobView {
   const { id, type, profile, state, done, total, result, error } = job;
   return {
     id,

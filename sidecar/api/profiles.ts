@@ -19,6 +19,8 @@ const indexStatus = z.object({
   refusal: z.string().optional().describe("Why nothing is written to it in the background."),
 });
 
+export type IndexStatus = z.infer<typeof indexStatus>;
+
 export function profileRoutes(background: Background): Routes {
   const { client, registry, coverage, profiles: admin, facts } = background;
   const routes = createRoutes();

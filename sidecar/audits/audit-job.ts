@@ -78,9 +78,7 @@ export function createAuditJob(
     options: auditOptions,
     writes: () => false,
     async run(options, { layout, signal, progress }) {
-      const indices = (await profiles.indicesOf(layout)).filter(
-        ({ names }) => options.index === undefined || names.includes(options.index),
-      );
+      const indices = await profiles.indicesForJob(layout, options.index);
       // The truth for two sets, the scan and the check, and at most one trial for each share.
       const searchesEach = options.queries * (4 + SHARES.length);
       const total = searchesEach * indices.length;

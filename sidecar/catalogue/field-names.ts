@@ -28,7 +28,7 @@ export function findByRole(fields: string[], role: Role): string | undefined {
 }
 
 const IMAGE_NAME =
-  /^(main|primary|product|additional)?(image|img|photo|picture|gallery)s?\d*(url|link|src|path|file|filename)?s?\d*$/;
+  /^(main|primary|base|featured|product|additional)?(image|img|photo|picture|gallery)s?\d*(url|link|src|path|file|filename)?s?\d*$/;
 
 export function isImageName(name: string): boolean {
   return IMAGE_NAME.test(essence(name));

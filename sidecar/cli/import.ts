@@ -1,11 +1,10 @@
-import { readFile } from "node:fs/promises";
 import { Command, Option } from "commander";
-import { adminTokenFile } from "../api/admin-token.ts";
 import { LookalikeError } from "../errors.ts";
 import { readSettings } from "../settings.ts";
+import { createAdminClient } from "./admin-client.ts";
 import { type ImportOptions, importCatalogue } from "./importing/import-catalogue.ts";
 import { printImportSummary } from "./importing/summary.ts";
-import { createSidecarClient, sidecarUrl, urlOption } from "./sidecar-client.ts";
+import { urlOption } from "./sidecar-client.ts";
 import { printable, printJson } from "./terminal.ts";
 
 export type { ImportSummary } from "./importing/summary.ts";
@@ -35,11 +34,7 @@ export function importCommand(): Command {
     .addHelpText("after", "\nExample:\n  lookalike import products.csv --index products")
     .action(async (path: string, { url, json, imageField, textField, ...flags }: Flags) => {
       const settings = readSettings(process.env);
-      const client = createSidecarClient({
-        url: url ?? sidecarUrl(settings),
-        adminToken: settings.adminToken ?? (await storedAdminToken(settings.dataDir)),
-        auth: settings.upstream.auth,
-      });
+      const client = await createAdminClient(settings, url);
       const summary = await importCatalogue({
         ...flags,
         client,
@@ -55,9 +50,4 @@ export function importCommand(): Command {
       (json ? printJson : printImportSummary)(summary);
       if (summary.failures.length > 0) process.exitCode = 1;
     });
-}
-
-/** Without one the request still goes, and tells a stopped sidecar from a missing token. */
-async function storedAdminToken(dataDir: string): Promise<string | undefined> {
-  return (await readFile(adminTokenFile(dataDir), "utf8").catch(() => undefined))?.trim();
 }

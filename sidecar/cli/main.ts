@@ -5,8 +5,10 @@ import { LookalikeError } from "../errors.ts";
 import { version } from "../version.ts";
 import { demoCommand } from "./demo.ts";
 import { importCommand } from "./import.ts";
+import { jobCommands } from "./job-commands.ts";
 import { searchCommand } from "./search.ts";
 import { serveCommand } from "./serve.ts";
+import { jobsCommand, statusCommand } from "./status-commands.ts";
 
 config({ quiet: true });
 
@@ -17,6 +19,8 @@ const program = new Command("lookalike")
   .addCommand(demoCommand())
   .addCommand(importCommand())
   .addCommand(searchCommand());
+for (const command of [...jobCommands(), jobsCommand(), statusCommand()])
+  program.addCommand(command);
 
 try {
   await program.parseAsync();

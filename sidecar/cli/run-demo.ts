@@ -8,13 +8,14 @@ import { openCatalogue } from "../catalogue/catalogue.ts";
 import { createClusterClient, reasonOf } from "../cluster/client.ts";
 import { drawCatalogue, shopperPhoto } from "../demo/garments.ts";
 import { startEngine } from "../engine/launcher.ts";
-import { LookalikeError } from "../errors.ts";
+import { LookalikeError, messageOf } from "../errors.ts";
 import { readSettings, type Settings } from "../settings.ts";
 import { type Sidecar, startSidecar } from "../sidecar.ts";
 import { importCatalogue, printImportSummary } from "./import.ts";
 import type { Interruption } from "./interruption.ts";
 import { printHits, searchByPhoto } from "./search.ts";
-import { createSidecarClient } from "./sidecar-client.ts";
+import { createSidecarClient, type SidecarClient } from "./sidecar-client.ts";
+import { printable } from "./terminal.ts";
 
 type AtExit = (undo: () => Promise<unknown>) => void;
 
@@ -68,6 +69,23 @@ async function setStage(signal: AbortSignal, atExit: AtExit): Promise<Stage> {
   return { settings, sidecar, index, folder };
 }
 
+/** Returns the file or the URL that it searched by. */
+async function trySearch(
+  client: SidecarClient,
+  { index, folder }: Stage,
+  image?: string,
+): Promise<string> {
+  if (!image) throw new Error("no product has a usable image");
+  const isUrl = /^(https?|data):/i.test(image);
+  const photo = isUrl ? image : await shopperPhoto(await readFile(image));
+  console.log(`\nSearching by ${isUrl ? "" : "a small, blurry copy of "}${printable(image)}`);
+  printHits(await searchByPhoto({ client, index, photo, size: 5 }));
+  if (isUrl) return image;
+  const file = join(folder, "photo.jpg");
+  await writeFile(file, photo);
+  return file;
+}
+
 async function perform(stage: Stage, catalog: string | undefined): Promise<void> {
   const { settings, sidecar, index, folder } = stage;
   const { url, adminToken, embedder } = sidecar;
@@ -84,20 +102,13 @@ async function perform(stage: Stage, catalog: string | undefined): Promise<void>
     maxImageBytes: settings.images.maxBytes,
   });
   printImportSummary(summary);
-  if (!summary.firstImage)
-    throw new LookalikeError("invalid_catalogue", `${path} has no image to search by`);
-
-  let query = summary.firstImage;
-  let photo: string | Buffer = query;
-  if (!/^(https?:)?\/\//i.test(query)) {
-    photo = await shopperPhoto(await readFile(query));
-    query = join(folder, "photo.jpg");
-    await writeFile(query, photo);
-  }
-  console.log(
-    `\nSearching by ${photo === query ? "" : "a small, blurry copy of "}${summary.firstImage}`,
-  );
-  printHits(await searchByPhoto({ client, index, photo, size: 5 }));
+  if (summary.indexed === 0)
+    throw new LookalikeError("invalid_catalogue", `Nothing in ${path} could be indexed`);
+  // An import can take hours, so the demo keeps serving it whatever becomes of this search.
+  const query = await trySearch(client, stage, summary.firstImage).catch((error) => {
+    console.error(`\nThe first search failed: ${messageOf(error)}`);
+    return "photo.jpg";
+  });
 
   const filter = catalog ? "" : " --filter 'colour:red AND price:<40'";
   console.log(`

@@ -9,6 +9,8 @@ type Method = "GET" | "PUT" | "POST";
 /** Bytes go as they are, a string as NDJSON, anything else as JSON. */
 type Body = Buffer | string | object;
 
+const WRITE_WAIT_SECONDS = 1800;
+
 export interface SidecarClient {
   url: string;
   /** One of Lookalike's own routes, with the admin token. */
@@ -47,7 +49,12 @@ export function createSidecarClient(options: {
     (authorization: string | undefined, adviceOn401: string) =>
     async <Reply>(method: Method, path: string, body?: Body): Promise<Reply> => {
       const [type, payload] = encode(body);
-      const headers = { authorization, "content-type": type };
+      // An import reports what became of each image, so its writes wait for them.
+      const headers = {
+        authorization,
+        "content-type": type,
+        "lookalike-wait": `${WRITE_WAIT_SECONDS}`,
+      };
       const { status, text } = await request(url + path, {
         method,
         headers,

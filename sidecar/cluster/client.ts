@@ -31,8 +31,12 @@ export function reasonOf(error: unknown): string {
   return refusal?.root_cause?.[0]?.reason ?? refusal?.reason ?? messageOf(error);
 }
 
+/** A read-only index also answers 403. */
+export const isBlocked = (error: unknown): boolean =>
+  error instanceof errors.ResponseError && error.body?.error?.type === "cluster_block_exception";
+
 export function clusterError(doing: string, cause: unknown): LookalikeError {
-  const refused = statusOf(cause) === 401 || statusOf(cause) === 403;
+  const refused = statusOf(cause) === 401 || (statusOf(cause) === 403 && !isBlocked(cause));
   // The cluster's reason names the sidecar's user and roles, which is not for every caller to see.
   const reason = refused
     ? `the cluster refused its credentials with ${statusOf(cause)}: see LOOKALIKE_UPSTREAM_API_KEY, or _USERNAME and _PASSWORD`

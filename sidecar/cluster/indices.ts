@@ -1,6 +1,6 @@
 import type { Client, estypes } from "@elastic/elasticsearch";
 import ms from "ms";
-import { clusterError, statusOf } from "./client.ts";
+import { clusterError, isBlocked, statusOf } from "./client.ts";
 
 const SETTINGS = ["uuid", "number_of_shards", "number_of_replicas", "gc_deletes", "final_pipeline"];
 
@@ -24,7 +24,7 @@ export interface IndexDescription {
   /** It runs on every index operation, and cannot be skipped. */
   hasFinalPipeline: boolean;
   /** Only the fields that were asked for. */
-  mapping: MappedField & Pick<estypes.MappingTypeMapping, "_source">;
+  mapping: MappedField & Pick<estypes.MappingTypeMapping, "_source" | "dynamic_templates">;
 }
 
 /** A name that stands for one thing: no list, wildcard or date math. */
@@ -45,7 +45,7 @@ export async function describeIndices(
   const mapped = fieldPaths.map((path) => `properties.${path.replaceAll(".", ".properties.")}`);
   const wanted = ["aliases", "data_stream"].concat(
     SETTINGS.map((name) => `settings.index.${name}`),
-    ["_source", ...mapped].map((part) => `mappings.${part}`),
+    ["_source", "dynamic_templates", ...mapped].map((part) => `mappings.${part}`),
   );
   try {
     const reply = await client.indices.get({
@@ -71,7 +71,7 @@ export async function describeIndices(
     });
   } catch (error) {
     if (statusOf(error) === 404 || statusOf(error) === 400) return [];
-    if (statusOf(error) === 403) return "hidden";
+    if (statusOf(error) === 403 && !isBlocked(error)) return "hidden";
     throw clusterError(`look up [${expression}]`, error);
   }
 }

@@ -40,6 +40,9 @@ export function createIndexPreparer(coverage: Coverage, mappings: Mappings): Pre
         `[${name}] has no write index that the profile covers`,
       );
     }
-    return { ...lookup.writeIndex, slots: await mappings.ensure(lookup.writeIndex, slots) };
+    return {
+      ...lookup.writeIndex,
+      slots: await mappings.ensure(lookup.writeIndex, slots, { beforeWrite: true }),
+    };
   };
 }

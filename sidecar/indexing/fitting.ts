@@ -1,20 +1,8 @@
 import { ROOT, type Stored } from "../profiles/stored-shape.ts";
 import { type Edit, editMembers } from "../proxy/splice.ts";
 import { type Document, isAddedField } from "./documents.ts";
+import type { Draft } from "./drafts.ts";
 import { inTurns } from "./in-turns.ts";
-
-/**
- * How much a request may grow while its documents can be finished later. The cluster also refuses
- * requests that near a tenth of its heap.
- */
-export const GROWTH_BYTES = 32 * 1024 * 1024;
-
-export interface Draft {
-  document: Document;
-  added: Stored | undefined;
-  /** What to add when there is no room for `added`, and then for that. */
-  lighter(): [Stored | undefined, Stored];
-}
 
 export interface Fitted {
   edits: Edit[];

@@ -4,7 +4,7 @@ const TURN_MS = 2;
 
 /** A map that lets the event loop turn every so often, so that searches get through a big bulk. */
 export async function inTurns<In, Out>(
-  inputs: In[],
+  inputs: Iterable<In>,
   handle: (input: In, at: number) => Out,
 ): Promise<Out[]> {
   const outputs: Out[] = [];

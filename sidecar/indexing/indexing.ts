@@ -8,10 +8,11 @@ import type { JobType } from "../jobs/job-type.ts";
 import type { Mappings } from "../profiles/mappings.ts";
 import type { Rights } from "../proxy/rights.ts";
 import type { Settings } from "../settings.ts";
-import { createBackfillJobs } from "./background/backfill-job.ts";
+import { createBackfillJob } from "./background/backfill-job.ts";
 import type { Background } from "./background/background.ts";
 import { createPendingWorker } from "./background/pending-worker.ts";
 import { createDocumentReader } from "./background/read-documents.ts";
+import { createRefreshJob } from "./background/refresh-job.ts";
 import { createRemoveJob } from "./background/remove-job.ts";
 import { repairUntil } from "./background/repair.ts";
 import { createRewriter } from "./background/rewriter.ts";
@@ -68,7 +69,11 @@ export function createIndexing(parts: Parts): Indexing {
   const loops: Promise<void>[] = [];
   return {
     write: createWriteHandler({ coverage, order, enrich, sizeLimit, onPending, waitMs, log }),
-    jobTypes: { ...createBackfillJobs(background, onPending), remove: createRemoveJob(background) },
+    jobTypes: {
+      backfill: createBackfillJob(background, onPending),
+      refresh: createRefreshJob(background),
+      remove: createRemoveJob(background),
+    },
     background,
     start() {
       loops.push(worker.run(stopping.signal));

@@ -29,6 +29,8 @@ export interface Filling {
   fetch?: ImageBatch;
   /** Whether to ask the hosts of images that are already known if they have changed. */
   revalidate?: boolean;
+  /** Hears of each known image whose host would not say. */
+  onUnchecked?: (url: string) => void;
   signal: AbortSignal;
 }
 
@@ -101,9 +103,11 @@ export function createSlotFiller(
     return known;
   }
 
-  return async (layout, subjects, { fetch, revalidate, signal }) => {
+  return async (layout, subjects, { fetch, revalidate, onUnchecked, signal }) => {
     const { space } = layout;
     const known = await knownImages(layout, subjects, signal);
+    // Thousands of products may share one placeholder.
+    const slotsByRecord = new Map<ImageRecord, StoredSlot>();
 
     async function fillImage(
       source: ImageSource,
@@ -117,7 +121,8 @@ export function createSlotFiller(
       } catch (error) {
         if (!(error instanceof LookalikeError)) log.error({ err: error }, "an image failed");
         // A product keeps the picture that it has when its host will not say whether that is current.
-        if (!record) {
+        if (record) onUnchecked?.(url);
+        else {
           filled.slots[slot] = {
             source: fingerprint,
             error: `${label}: ${errorBody(error).error.reason}`,
@@ -128,7 +133,13 @@ export function createSlotFiller(
       }
       if (record) {
         const { vector, ...version } = record;
-        filled.slots[slot] = { source: fingerprint, ...version, ...holding(space, vector) };
+        const held = slotsByRecord.get(record) ?? {
+          source: fingerprint,
+          ...version,
+          ...holding(space, vector),
+        };
+        slotsByRecord.set(record, held);
+        filled.slots[slot] = held;
         return;
       }
       const failure = stored[slot]?.source === fingerprint ? stored[slot].error : undefined;
@@ -158,7 +169,7 @@ export function createSlotFiller(
   };
 }
 
-export function ownRecord(
+function ownRecord(
   space: Space,
   stored: StoredSlots,
   fingerprint: string,

@@ -1,6 +1,7 @@
 /** Which way of writing in the background cannot harm the application's own writes to an index. */
 import type { Logger } from "pino";
 import type { CoveredIndex } from "../profiles/coverage.ts";
+import { prunesSource } from "../profiles/mappings.ts";
 import type { WriteItem } from "../proxy/ndjson.ts";
 import type { FactStore, Versioning } from "../store/index-facts.ts";
 import { versionings } from "../store/schema.ts";
@@ -40,8 +41,7 @@ function safetyUnder(index: CoveredIndex, versioning: Versioning | undefined): S
   const refuse = (why: string): Safety => ({
     refusal: `[${index.name}] cannot be rewritten safely: ${why}`,
   });
-  const { enabled, includes = [], excludes = [] } = index.mapping._source ?? {};
-  if (enabled === false || includes.length + excludes.length > 0) {
+  if (prunesSource(index)) {
     return refuse(
       "its mapping keeps fields out of _source, and a rewrite would drop them. Send the products through the sidecar instead",
     );

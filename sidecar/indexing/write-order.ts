@@ -1,5 +1,3 @@
-import type { Layout } from "../profiles/stored-shape.ts";
-
 export interface Turn {
   /** Resolves when every earlier write to one of the same documents has been answered. */
   ready: Promise<unknown>;
@@ -12,8 +10,8 @@ export interface WriteOrder {
   isTaken(document: string): boolean;
 }
 
-/** By profile, because an alias and its index are two names for one document. */
-export const documentKey = ({ profile }: Layout, id: string): string => `${profile.name}/${id}`;
+/** `index` is the concrete one, because an alias is another name for the same document. */
+export const documentKey = (index: string, id: string): string => `${index}/${id}`;
 
 export function createWriteOrder(): WriteOrder {
   const latest = new Map<string, Promise<void>>();

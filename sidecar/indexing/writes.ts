@@ -4,15 +4,17 @@ import { LookalikeError, messageOf } from "../errors.ts";
 import type { Coverage } from "../profiles/coverage.ts";
 import { withoutPrivateFields } from "../profiles/private-fields.ts";
 import { ClusterRefusal } from "../proxy/caller.ts";
-import type { Exchange } from "../proxy/exchange.ts";
+import type { Changes, Exchange } from "../proxy/exchange.ts";
 import { warningHeader } from "../proxy/headers.ts";
-import { jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
+import { jsonIn, passMalformed, unlessMalformed } from "../proxy/json-spans.ts";
 import { readBulk, type WriteItem } from "../proxy/ndjson.ts";
 import type { Route } from "../proxy/routes.ts";
 import { splice } from "../proxy/splice.ts";
 import { MAX_WAIT_SECONDS } from "../settings.ts";
+import type { Draft } from "./drafts.ts";
 import type { Destination, Enrich, Write } from "./enrich.ts";
-import { type Draft, fit, GROWTH_BYTES } from "./fitting.ts";
+import { fit } from "./fitting.ts";
+import { inTurns } from "./in-turns.ts";
 import { documentKey, type Turn, type WriteOrder } from "./write-order.ts";
 
 type WriteRoute = Extract<Route, { kind: "write" }> | { kind: "bulk"; index?: string };
@@ -31,7 +33,11 @@ interface Parts {
   log: Logger;
 }
 
-function itemsOf(route: WriteRoute, parameters: Map<string, string>, body?: Buffer): WriteItem[] {
+function itemsOf(
+  route: WriteRoute,
+  parameters: Map<string, string>,
+  body?: Buffer,
+): Iterable<WriteItem> {
   const routing = parameters.get("routing");
   const requireAlias = (parameters.get("require_alias") ?? "false") !== "false";
   if (route.kind === "bulk") {
@@ -40,7 +46,17 @@ function itemsOf(route: WriteRoute, parameters: Map<string, string>, body?: Buff
   const { index, id } = route;
   const action = parameters.get("op_type") === "create" ? "create" : route.action;
   const versionType = parameters.get("version_type");
-  return [{ action, index, id, routing, requireAlias, versionType, body: body && jsonIn(body) }];
+  return [
+    {
+      action,
+      index,
+      id,
+      routing,
+      requireAlias,
+      versionType,
+      body: body && unlessMalformed(() => jsonIn(body)),
+    },
+  ];
 }
 
 function waitAskedFor({ request }: Exchange): number | undefined {
@@ -77,13 +93,13 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     all: WriteItem[],
     destinations: Destination[],
   ): { turn: Turn; repeated: Set<WriteItem> } {
-    const layouts = new Map(destinations.map(({ name, layout }) => [name, layout]));
+    const indices = new Map(destinations.map(({ name, index }) => [name, index?.name ?? name]));
     const documents = new Set<string>();
     const repeated = new Set<WriteItem>();
     for (const item of all) {
-      const layout = layouts.get(item.index);
-      if (!layout || item.id === undefined) continue;
-      const document = documentKey(layout, item.id);
+      const index = indices.get(item.index);
+      if (!index || item.id === undefined) continue;
+      const document = documentKey(index, item.id);
       if (documents.has(document)) repeated.add(item);
       documents.add(document);
     }
@@ -108,7 +124,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     );
     const drafts = (await Promise.all(drafting)).flat();
     if (drafts.length === 0) return undefined;
-    const { edits, unmarked, lightened } = await fit(drafts, (await sizeLimit()) - body.length);
+    const { edits, unmarked, lightened } = await fit(drafts, write.room);
     if (unmarked > 0)
       warnings.push(`${unmarked} documents, as the request is at the cluster's size limit`);
     const pending = drafts.filter(({ added }) => lightened || added?.state === "pending");
@@ -117,36 +133,45 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     return edits.length > 0 ? splice(body, edits) : undefined;
   }
 
+  function forward(exchange: Exchange, [reason]: string[], changes: Changes): Promise<void> {
+    const warning = reason && `not enriched: ${reason}`;
+    if (warning) log.error(warning);
+    const replyHeaders = warning ? warningHeader(warning) : undefined;
+    return exchange.forward({ ...changes, replyHeaders, outlivesClient: true });
+  }
+
   return async (exchange, route) => {
     const body = await exchange.jsonBody();
     const deadline = new AbortController();
     const patienceMs = waitAskedFor(exchange) ?? waitMs;
     const arrived = performance.now();
-    const items = unlessMalformed(() => itemsOf(route, exchange.parameters(), body)) ?? [];
     const warnings: string[] = [];
-    const looking = coveredDestinations(items, warnings);
-    const { turn, repeated } = await admit(async () => takeTurn(items, await looking));
+    const reading = inTurns(itemsOf(route, exchange.parameters(), body), (item) => item).catch(
+      passMalformed,
+    );
+    const looking = reading.then((items = []) => coveredDestinations(items, warnings));
+    const admitted = admit(async () => takeTurn((await reading) ?? [], await looking));
+    const destinations = await looking;
+    // A write that no profile covers has no turn to wait for.
+    if (destinations.length === 0) return forward(exchange, warnings, {});
+    const { turn, repeated } = await admitted;
     const timer = setTimeout(
       () => deadline.abort(),
       Math.max(0, arrived + patienceMs - performance.now()),
     );
     try {
       await turn.ready;
-      const destinations = await looking;
+      const room = (await sizeLimit()) - (body?.length ?? 0);
       const caller = exchange.caller({ outlivesClient: true });
-      const write = { caller, repeated, deadline: deadline.signal, growth: { left: GROWTH_BYTES } };
+      const write = { caller, repeated, deadline: deadline.signal, room, growth: { bytes: 0 } };
       const edited = await enriched(body ?? Buffer.alloc(0), write, destinations, warnings);
-      const warning = warnings[0] && `not enriched: ${warnings[0]}`;
-      if (warning) log.error(warning);
       // An update can be asked to return its document.
       const updates = destinations.some((each) =>
         each.items.some(({ action }) => action === "update"),
       );
-      await exchange.forward({
+      await forward(exchange, warnings, {
         body: edited,
         editReply: updates ? withoutPrivateFields : undefined,
-        replyHeaders: warning ? warningHeader(warning) : undefined,
-        outlivesClient: true,
       });
     } finally {
       clearTimeout(timer);

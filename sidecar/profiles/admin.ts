@@ -1,9 +1,10 @@
 import type { Client } from "@elastic/elasticsearch";
+import { isBlocked } from "../cluster/client.ts";
 import { describeIndices } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
 import { type Coverage, type CoveredIndex, withLayout } from "./coverage.ts";
 import { type Mappings, prunesSource } from "./mappings.ts";
-import { namesIndex, type Profile } from "./profile.ts";
+import { namesIndex, type Profile, patternsOverlap } from "./profile.ts";
 import type { Registry } from "./registry.ts";
 import { type Layout, ROOT } from "./stored-shape.ts";
 
@@ -12,6 +13,8 @@ export interface ProfileAdmin {
   put(profile: Profile): Promise<{ covers: string[]; warnings: string[] }>;
   remove(name: string): void;
   indicesOf(layout: Layout): Promise<CoveredIndex[]>;
+  /** Those that go by `name`, or all. Throws when there are none. */
+  indicesForJob(layout: Layout, name: string | undefined): Promise<CoveredIndex[]>;
   /** Gives a new index the slots of its siblings, so that a `_reindex` from them keeps its vectors. */
   mapCreated(name: string): Promise<void>;
 }
@@ -36,12 +39,22 @@ export function createProfileAdmin({ client, registry, coverage, mappings }: Par
     return [...found.values()];
   }
 
+  async function indicesForJob(layout: Layout, name: string | undefined): Promise<CoveredIndex[]> {
+    const indices = (await indicesOf(layout)).filter(({ names }) => !name || names.includes(name));
+    if (indices.length > 0) return indices;
+    const { profile } = layout;
+    const reason = `the profile [${profile.name}] covers no index or alias named [${name ?? profile.indices}]`;
+    throw new LookalikeError("not_found", reason);
+  }
+
   function refuseOverlap(profile: Profile, indices: CoveredIndex[]): void {
     const names = [...profile.indices, ...indices.flatMap((index) => index.names)];
     for (const { profile: other } of registry.all()) {
       const shared =
         names.find((name) => namesIndex(other, name)) ??
-        other.indices.find((pattern) => namesIndex(profile, pattern));
+        other.indices.find((theirs) =>
+          profile.indices.some((ours) => patternsOverlap(ours, theirs)),
+        );
       if (other.name !== profile.name && shared !== undefined) {
         throw new LookalikeError(
           "conflict",
@@ -54,16 +67,23 @@ export function createProfileAdmin({ client, registry, coverage, mappings }: Par
   async function put(profile: Profile): ReturnType<ProfileAdmin["put"]> {
     const indices = await indicesOf(registry.layoutOf(profile));
     refuseOverlap(profile, indices);
-    for (const index of indices) await mappings.ensure(index, []);
+    const warnings = indices
+      .filter(prunesSource)
+      .map(
+        ({ name }) =>
+          `[${name}] keeps fields out of _source: its writes wait for their images, it cannot be backfilled, and an update loses the vectors if they are among those fields`,
+      );
+    for (const index of indices) {
+      await mappings.ensure(index, []).catch((error) => {
+        // One archived index should not keep the profile from the others.
+        if (!isBlocked(error.cause)) throw error;
+        warnings.push(error.message);
+      });
+    }
     // Another profile may have been put in the meantime.
     refuseOverlap(profile, indices);
     registry.put(profile);
     coverage.forget();
-    const warnings = indices
-      .filter(prunesSource)
-      .map(
-        ({ name }) => `[${name}] keeps [${ROOT}] out of _source, so an update loses its vectors`,
-      );
     return { covers: indices.map(({ name }) => name), warnings };
   }
 
@@ -82,7 +102,7 @@ export function createProfileAdmin({ client, registry, coverage, mappings }: Par
     );
   }
 
-  return { put, remove, indicesOf, mapCreated };
+  return { put, remove, indicesOf, indicesForJob, mapCreated };
 }
 
 export function hiddenFromSidecar(name: string): LookalikeError {

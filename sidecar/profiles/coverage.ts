@@ -7,7 +7,7 @@ import {
 } from "../cluster/indices.ts";
 import { createRecentCache } from "../recent-cache.ts";
 import type { Registry } from "./registry.ts";
-import { type Layout, ROOT, slotField } from "./stored-shape.ts";
+import { type Layout, PRIVATE, ROOT, slotField } from "./stored-shape.ts";
 
 /** How long a change made on the cluster directly can go unnoticed. */
 const LOOKUP_LIFE_MS = 2_000;
@@ -21,6 +21,8 @@ export interface CoveredIndex extends IndexDescription {
 export interface Lookup {
   found: "some" | "none" | "hidden";
   covered: CoveredIndex[];
+  /** True also for an index that has left its profile, as after an alias swap. */
+  holdsPrivateFields?: boolean;
   /** Where a write to the name lands, when that index is covered. */
   writeIndex?: CoveredIndex;
   /** The profile for writes to the name, also when the index is yet to be created. */
@@ -41,7 +43,7 @@ export function withLayout(index: IndexDescription, layout: Layout): CoveredInde
 }
 
 /** `<logs-{now/d}>` as a name that the same patterns match. */
-const withoutDateMath = (name: string): string =>
+export const withoutDateMath = (name: string): string =>
   name.startsWith("<") ? name.slice(1, -1).replace(/\{.*\}/, "0") : name;
 
 export function createCoverage(client: Client, registry: Registry): Coverage {
@@ -61,7 +63,16 @@ export function createCoverage(client: Client, registry: Registry): Coverage {
     });
     const written = writeIndexOf(expression, indices);
     const writeIndex = covered.find(({ name }) => name === written?.name);
-    return { found: "some", covered, writeIndex, writeLayout: writeIndex?.layout };
+    const holdsPrivateFields = indices.some(({ mapping }) =>
+      fieldAt(mapping, `${ROOT}.${PRIVATE}`),
+    );
+    return {
+      found: "some",
+      covered,
+      holdsPrivateFields,
+      writeIndex,
+      writeLayout: writeIndex?.layout,
+    };
   }
 
   return {

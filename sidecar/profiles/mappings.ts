@@ -3,12 +3,15 @@ import { clusterError, reasonOf, statusOf } from "../cluster/client.ts";
 import { fieldAt } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Coverage, CoveredIndex } from "./coverage.ts";
-import { patternMatches } from "./profile.ts";
-import { mappingOf, PRIVATE, ROOT, slotField } from "./stored-shape.ts";
+import { mappingOf, PRIVATE, ROOT } from "./stored-shape.ts";
 
 export interface Mappings {
   /** Maps what is missing of `slots`, and returns every slot that the index then has. */
-  ensure(index: CoveredIndex, slots: string[]): Promise<string[]>;
+  ensure(
+    index: CoveredIndex,
+    slots: string[],
+    options?: { beforeWrite: boolean },
+  ): Promise<string[]>;
 }
 
 /** Writing to an index whose own field has our name would destroy that field's data. */
@@ -22,16 +25,17 @@ function refuseForeignField(index: CoveredIndex): void {
 }
 
 /** A field that the mapping keeps out of `_source` vanishes at a document's first update. */
-export function prunesSource({ mapping, layout, slots }: CoveredIndex): boolean {
-  const { enabled, includes, excludes = [] } = mapping._source ?? {};
-  const path = slotField(layout.space, slots[0] ?? "", "vector").split(".");
-  const matches = (pattern: string): boolean =>
-    path.some((_, at) => patternMatches(pattern, path.slice(0, at + 1).join(".")));
-  return enabled === false || excludes.some(matches) || includes?.some(matches) === false;
+export function prunesSource({ mapping }: CoveredIndex): boolean {
+  const { enabled, includes = [], excludes = [] } = mapping._source ?? {};
+  return enabled === false || includes.length + excludes.length > 0;
 }
 
 export function createMappings(client: Client, coverage: Coverage): Mappings {
-  async function ensure(index: CoveredIndex, wanted: string[]): Promise<string[]> {
+  async function ensure(
+    index: CoveredIndex,
+    wanted: string[],
+    options?: { beforeWrite: boolean },
+  ): Promise<string[]> {
     refuseForeignField(index);
     const { space, fields, profile } = index.layout;
     const slots = [
@@ -42,7 +46,16 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     const mappedByUs = `${fieldAt(index.mapping, ROOT)?.dynamic}` === "false";
     if (slots.length > index.slots.length || !mappedByUs)
       properties[ROOT] = mappingOf(space, slots);
-    if (profile.vector && !fieldAt(index.mapping, profile.vector.field)) {
+    // Only when a write is about to map it, and never over the shop's own wish for that field.
+    const templated = JSON.stringify(index.mapping.dynamic_templates ?? []).includes(
+      '"dense_vector"',
+    );
+    if (
+      options?.beforeWrite &&
+      !templated &&
+      profile.vector &&
+      !fieldAt(index.mapping, profile.vector.field)
+    ) {
       // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.
       properties[profile.vector.field] = { type: "object", enabled: false };
     }

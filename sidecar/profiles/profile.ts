@@ -83,5 +83,19 @@ export function patternMatches(pattern: string, name: string): boolean {
   return name.endsWith(tail) && name.length - tail.length >= at;
 }
 
+/** Whether some name matches both. Between two wildcards, only their fixed ends can disagree. */
+export function patternsOverlap(a: string, b: string): boolean {
+  if (!a.includes("*") || !b.includes("*")) return patternMatches(a, b) || patternMatches(b, a);
+  const ends = (pattern: string): [string, string] => [
+    pattern.replace(/\*.*/, ""),
+    pattern.replace(/.*\*/, ""),
+  ];
+  const [[headA, tailA], [headB, tailB]] = [ends(a), ends(b)];
+  return (
+    (headA.startsWith(headB) || headB.startsWith(headA)) &&
+    (tailA.endsWith(tailB) || tailB.endsWith(tailA))
+  );
+}
+
 export const namesIndex = (profile: Profile, name: string): boolean =>
   profile.indices.some((pattern) => patternMatches(pattern, name));

@@ -173,11 +173,15 @@ export function decode(json: Json): unknown {
 }
 
 /** What cannot be read goes to the cluster unchanged, so that the caller gets its error. */
+export function passMalformed(error: unknown): undefined {
+  if (error instanceof SyntaxError) return undefined;
+  throw error;
+}
+
 export function unlessMalformed<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
+    return passMalformed(error);
   }
 }

@@ -47,11 +47,10 @@ function lenientLine(bytes: Buffer, start: number, end: number): Json {
 }
 
 /** Throws SyntaxError where the cluster refuses the whole request. */
-export function readBulk(
+export function* readBulk(
   bytes: Buffer,
   defaults: Partial<Pick<WriteItem, "index" | "routing">> & Pick<WriteItem, "requireAlias">,
-): WriteItem[] {
-  const items: WriteItem[] = [];
+): Generator<WriteItem> {
   const remaining = lines(bytes);
   for (const line of remaining) {
     if (isBlank(line)) continue;
@@ -70,9 +69,8 @@ export function readBulk(
     }
     if (index === undefined) throw new SyntaxError("no index");
     const body = metadata.key === "delete" ? undefined : remaining.next().value;
-    items.push({ action: metadata.key, index, id, routing, requireAlias, versionType, body });
+    yield { action: metadata.key, index, id, routing, requireAlias, versionType, body };
   }
-  return items;
 }
 
 /** Unlike in a bulk, a blank line is a header. */

@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
-import { LookalikeError, messageOf } from "../errors.ts";
+import { errorBody, LookalikeError, messageOf } from "../errors.ts";
 import { Exchange } from "./exchange.ts";
 import { failureOf } from "./failures.ts";
 import { matchRoute, type Route } from "./routes.ts";
@@ -30,6 +31,17 @@ export interface Proxy {
   url: string;
   /** Lets the requests in flight finish first, for a bounded time. */
   close(): Promise<void>;
+}
+
+/** Node's own answer is an empty 400. It refuses more than the cluster does, such as `?q=café`. */
+function refuseMalformed(error: NodeJS.ErrnoException, socket: Duplex): void {
+  if (!error.code?.startsWith("HPE_") || !socket.writable) return void socket.destroy();
+  const advice = error.code === "HPE_INVALID_URL" ? ": percent-encode the URL" : "";
+  const body = JSON.stringify(
+    errorBody(new LookalikeError("invalid_request", `${error.message}${advice}`)),
+  );
+  const headers = `Content-Type: application/json\r\nContent-Length: ${body.length}\r\nConnection: close`;
+  socket.end(`HTTP/1.1 400 Bad Request\r\n${headers}\r\n\r\n${body}`, () => socket.destroy());
 }
 
 export async function startProxy(options: ProxyOptions): Promise<Proxy> {
@@ -62,6 +74,7 @@ export async function startProxy(options: ProxyOptions): Promise<Proxy> {
       inFlight.add(served);
     },
   );
+  server.on("clientError", refuseMalformed);
   await once(server.listen(port, host), "listening").catch((cause) => {
     const reason = `cannot listen (LOOKALIKE_HOST, LOOKALIKE_PORT): ${messageOf(cause)}`;
     throw new LookalikeError("invalid_settings", reason, { cause });

@@ -1,12 +1,14 @@
 /** Walks the places of a search body that hold queries, since a field may share the clause's name. */
 import {
   elements,
+  isNull,
   type Json,
   jsonIn,
   type Member,
   member,
   members,
   stringOf,
+  textOf,
 } from "../proxy/json-spans.ts";
 
 /** Twice the cluster's default for `indices.query.bool.max_nested_depth`. */
@@ -101,7 +103,9 @@ function inQuery(query: Json, depth: number): Found[] {
 const OCCURRENCES = new Set(["must", "filter", "should", "must_not"]);
 
 function inBool(bool: Json, depth: number): Found[] {
-  const parts = members(bool);
+  const parts = members(bool)
+    .filter((part) => !isNull(part))
+    .map((part) => (part.key === "mustNot" ? { ...part, key: "must_not" } : part));
   const children = parts
     .filter(({ key }) => OCCURRENCES.has(key))
     .flatMap((part) =>
@@ -112,6 +116,14 @@ function inBool(bool: Json, depth: number): Found[] {
       .filter(({ occur, found }) => occurs.includes(occur) && found.length === 0)
       .map(({ query }) => query);
   const [required, excluded] = [ordinary("must", "filter"), ordinary("must_not")];
+  const minimum = parts.find(({ key }) => key === "minimum_should_match");
+  const choices = children.filter(({ occur }) => occur === "should");
+  // The usual way to write a facet's "or". It must hold, just as a filter must.
+  if (minimum && choices.length > 0 && choices.every(({ found }) => found.length === 0)) {
+    const should = choices.map(({ query }) => textOf(query)).join();
+    const either = `{"bool":{"filter":{"match_all":{}},"should":[${should}],"minimum_should_match":${textOf(minimum)}}}`;
+    required.push(jsonIn(Buffer.from(either)));
+  }
   const scoring = children.filter(({ occur }) => occur === "must" || occur === "should");
   const plain =
     scoring.length === 1 &&
@@ -180,6 +192,12 @@ function inSection(section: Member): Found[] {
     case "aggs":
     case "aggregations":
       return inAggregations(section, 0);
+    case "highlight": {
+      const fields = elements(member(section, "fields")).flatMap(members);
+      return [section, ...fields].flatMap((part) =>
+        inQueries(member(part, "highlight_query"), "filter"),
+      );
+    }
     case "retriever":
       return inRetriever(section, 0);
     default:

@@ -8,6 +8,7 @@ import {
   jsonIn,
   member,
   members,
+  passMalformed,
   stringOf,
   unlessMalformed,
 } from "../proxy/json-spans.ts";
@@ -15,7 +16,7 @@ import { readMultiSearch, type SearchItem } from "../proxy/ndjson.ts";
 import { type Edit, replace, splice } from "../proxy/splice.ts";
 import type { ReplyEditor } from "./replies.ts";
 import type { Rewrite, Rewritten } from "./rewrite.ts";
-import { passMalformed, planHeader } from "./searches.ts";
+import { planHeader } from "./searches.ts";
 
 const SEARCHES_AT_ONCE = 8;
 /** Holds the place of a search that failed here, so that replies keep their positions. */

@@ -53,9 +53,11 @@ export function probingPlan(
 ): Plan {
   // An index that has grown keeps the audited share, and one that has shrunk the audited count.
   const candidates = probing.candidates * Math.max(1, census.images / probing.images);
-  const { tokens, reach } = chooseProbes(codebook, vector, census.imagesInCell, candidates);
+  const { tokens, reach, crowd } = chooseProbes(codebook, vector, census.imagesInCell, candidates);
   if (reach > probing.maxReach) return scanPlan(AUDITED_K);
-  return { name: "probe", depth: probing.depth, probes: { tokens, t: probing.t } };
+  // int8 scores cannot tell near-duplicates apart, so a crowded cell is rescored as deeply as a scan.
+  const depth = Math.min(probing.depth + crowd, scanPlan(AUDITED_K).depth);
+  return { name: "probe", depth, probes: { tokens, t: probing.t } };
 }
 
 /** Whether an index holds nearly the images that were audited: as many, and in the same cells. */

@@ -28,8 +28,20 @@ async function storedVector(scope: Scope, target: Target, id: string): Promise<F
   const { routing: _routing, ...parameters } = scope.parameters ?? {};
   const search = { query: { ids: { values: [id] } }, size: 10 };
   const found = await findVectors({ ...scope, parameters }, target, search);
-  if (found.length === 0) throw new LookalikeError("not_found", `no document has the id [${id}]`);
-  const vector = found.find((document) => document.vector)?.vector;
+  if (found.length === 0) {
+    const reason = `no document has the id [${id}]: a search sees one only after a refresh, and only through the alias's filter`;
+    throw new LookalikeError("not_found", reason);
+  }
+  const [vector, ...others] = found.flatMap(({ vector }) => (vector ? [vector] : []));
+  // During a rebuild one product is in two indices, with the same picture.
+  const differs = (other: number[]): boolean =>
+    other.some((value, at) => Math.abs(value - (vector?.[at] ?? 0)) > 1e-3);
+  if (others.some(differs)) {
+    throw new LookalikeError(
+      "invalid_clause",
+      `different products have the id [${id}]: search one index, or give a [url]`,
+    );
+  }
   if (vector) return new Float32Array(vector);
   const reason = `the document [${id}] has no vector: see its lookalike.state and lookalike.error`;
   throw new LookalikeError("no_vector", reason);

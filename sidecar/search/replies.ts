@@ -13,7 +13,7 @@ export function createReplyEditor(coverage: Coverage, registry: Registry): Reply
     // Looking through a reply costs less than resolving a pattern, and changes no other index's.
     if (expression === undefined || !isPlainName(expression)) return withoutPrivateFields;
     const lookup = await coverage.recent(expression).catch(() => undefined);
-    const uncovered = lookup && lookup.covered.length === 0 && !lookup.writeLayout;
+    const uncovered = lookup && !lookup.holdsPrivateFields && !lookup.writeLayout;
     return uncovered && !expression.includes(":") ? undefined : withoutPrivateFields;
   };
 }

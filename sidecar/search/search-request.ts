@@ -60,7 +60,8 @@ export function defaultK({ parameters }: SearchRequest, sections: Member[]): num
 
 export function takesKnnSection({ kind, parameters, body }: SearchRequest): boolean {
   const keys = [...parameters.keys(), ...members(body).map(({ key }) => key)];
-  // A `knn` section's filters are not reported in `matched_queries`.
-  const namesQueries = body.bytes.subarray(body.start, body.end).includes('"_name"');
-  return kind === "search" && !namesQueries && keys.every((key) => BESIDE_KNN_SECTION.has(key));
+  // A `knn` section's filters give no `matched_queries`, and on 8.19 no `inner_hits`.
+  const bytes = body.bytes.subarray(body.start, body.end);
+  const reportsOnFilters = bytes.includes('"_name"') || bytes.includes('"inner_hits"');
+  return kind === "search" && !reportsOnFilters && keys.every((key) => BESIDE_KNN_SECTION.has(key));
 }

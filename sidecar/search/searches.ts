@@ -1,6 +1,6 @@
 import type { Exchange } from "../proxy/exchange.ts";
 import { isJsonType } from "../proxy/headers.ts";
-import { jsonIn } from "../proxy/json-spans.ts";
+import { jsonIn, passMalformed } from "../proxy/json-spans.ts";
 import type { ReplyEditor } from "./replies.ts";
 import type { Rewrite, Rewritten } from "./rewrite.ts";
 
@@ -12,12 +12,6 @@ export type HandleSearch = (
 /** Tells search engineers which plan served them. */
 export const planHeader = (plans: Rewritten["plans"]): string[] =>
   plans.length > 0 ? ["Lookalike-Plan", [...new Set(plans)].join(", ")] : [];
-
-/** Malformed JSON goes on unchanged, for the cluster to report. */
-export const passMalformed = (error: unknown): undefined => {
-  if (error instanceof SyntaxError) return undefined;
-  throw error;
-};
 
 export function createSearchHandler(rewrite: Rewrite, replyEditor: ReplyEditor): HandleSearch {
   return async (exchange, { kind, index }) => {

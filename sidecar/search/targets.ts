@@ -77,6 +77,12 @@ export function createTargetFinder(
     let lookup = await coverage.recent(expression);
     if (lookup.covered.length === 0) lookup = await coverage.current(expression);
     if (lookup.found === "hidden" && lookup.writeLayout) throw hiddenFromSidecar(expression);
+    if (lookup.found === "none" && !lookup.writeLayout) {
+      throw new LookalikeError(
+        "no_profile",
+        `no profile covers [${expression}], and there is no index of that name`,
+      );
+    }
     // An index that is yet to be made has its profile, and the cluster reports that it is missing.
     const planned = lookup.found === "none" && lookup.writeLayout ? [lookup.writeLayout] : [];
     const layouts = [...planned, ...lookup.covered.map((index) => index.layout)];

@@ -8,6 +8,8 @@ export interface Probes {
   tokens: number[][];
   /** How far the query is from the index's images: the distance to the cells that hold some. */
   reach: number;
+  /** The images in its own cell, where any near-duplicates of it are. Of several cells, the fewest. */
+  crowd: number;
 }
 
 /**
@@ -21,6 +23,7 @@ export function chooseProbes(
   candidates: number,
 ): Probes {
   let squaredReach = 0;
+  let crowd = Infinity;
   const tokens = Array.from({ length: codebook.m }, (_, position) => {
     const distances = distancesTo(codebook, vector, position);
     const probed: number[] = [];
@@ -31,12 +34,13 @@ export function chooseProbes(
       probed.push(firstToken(codebook) + cell);
       if (held < NEIGHBOURHOOD) edge = distances[centroid] as number;
       held += imagesInCell[cell] as number;
+      if (probed.length === 1) crowd = Math.min(crowd, held);
       if (held >= candidates) break;
     }
     squaredReach += edge;
     return probed;
   });
-  return { tokens, reach: Math.sqrt(squaredReach) };
+  return { tokens, reach: Math.sqrt(squaredReach), crowd };
 }
 
 function nearestFirst(distances: Float32Array): Uint32Array {

@@ -33,7 +33,14 @@ test("control characters in a product do not reach the terminal", () => {
 });
 
 test("failures that differ only in their position and value make one group", () => {
-  const summary = { fields: [], warnings: [], failures: [], notIndexed: 0, failedImages: 0 };
+  const summary = {
+    fields: [],
+    imageFields: [],
+    warnings: [],
+    failures: [],
+    notIndexed: 0,
+    failedImages: 0,
+  };
   for (const line of [1, 2, 3, 4]) {
     const id = `p${line}`;
     const fetching = "cdn.example answered 404";

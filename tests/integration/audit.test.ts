@@ -100,6 +100,35 @@ describe.each(VERSIONS)("audits on %s", (version) => {
     expect(idsOf(reply)).toEqual(expect.arrayContaining(["p0", "p100"]));
   });
 
+  it("lends its plan to a rebuild of the same catalogue, and not to another catalogue", async () => {
+    await shop.profile("audited", { ...vectorProfile, indices: ["audited", "audited_*"] });
+    await load(shop.call, "audited_rebuilt", products.slice(50));
+    await load(
+      shop.call,
+      "audited_other",
+      products.filter(({ cell }) => cell < 50),
+    );
+    expect(await planOf(unseen[0], {}, "audited_rebuilt")).toBe("probe");
+    expect(await planOf(unseen[0], {}, "audited_other")).toBe("scan");
+  });
+
+  it("tells near-duplicates apart when it probes", async () => {
+    const twins = Array.from({ length: 400 }, (_, at) => ({
+      id: `twin${at}`,
+      embedding: random.around(unseen[1], 0.003),
+    }));
+    await load(shop.call, "audited_rebuilt", twins);
+    const truth = nearest(twins, twins[0].embedding, 100).map(({ id }) => id);
+    const probed = async () => {
+      const reply = await search(twins[0].embedding, {}, "audited_rebuilt");
+      expect(reply.headers["lookalike-plan"]).toBe("probe");
+      expect(idsOf(reply).filter((id) => truth.includes(id)).length).toBeGreaterThanOrEqual(98);
+    };
+    // The cells are counted again within seconds.
+    await vi.waitFor(probed, { timeout: 30_000, interval: 500 });
+    await ok(shop.call("DELETE", "/audited_rebuilt,audited_other"));
+  });
+
   it("fills the page after most products are deleted", async () => {
     const gone = products.filter((_, at) => at >= 300).map(({ id }) => ({ delete: { _id: id } }));
     await ok(shop.call("POST", "/audited/_bulk?refresh", ndjson(...gone)));
@@ -129,6 +158,7 @@ describe.each(VERSIONS)("audits on %s", (version) => {
     expect(await submit({ type: "audit", profile: "absent" })).toMatch(/no profile \[absent\]/);
     expect(await submit({ type: "audit", profile: "audited", querys: 1 })).toMatch(/querys/);
     await shop.profile("audited-empty", vectorProfile);
+    await ok(shop.call("PUT", "/audited-empty"));
     const failed = await audit({ profile: "audited-empty" });
     expect(failed).toMatchObject({ state: "failed", error: expect.stringMatching(/no document/) });
   });

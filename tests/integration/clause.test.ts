@@ -151,6 +151,20 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
     expect(await count({ bool: { filter: [third, clause({ k: 30 })] } })).toBe(30);
   });
 
+  it("lifts a required choice and odd spellings, and keeps a filter's inner hits", async () => {
+    const either = { should: [third, { term: { hundredth: 7 } }], minimum_should_match: 1 };
+    expect(await all({ bool: { must: clause(), ...either } })).toEqual(
+      ids(expected(100, ({ tenth, hundredth }) => tenth === 3 || hundredth === 7)),
+    );
+    expect(await all({ bool: { must: clause(), filter: null, mustNot: third } })).toEqual(
+      ids(expected(100, ({ tenth }) => tenth !== 3)),
+    );
+    const nested = { path: "sizes", query: { match: { "sizes.size": "m" } }, inner_hits: {} };
+    const { hits } = (await search({ query: { bool: { must: clause(), filter: { nested } } } }))
+      .body;
+    expect(hits.hits[0].inner_hits.sizes.hits.total.value).toBe(1);
+  });
+
   it("boosts without filtering when it is optional", async () => {
     const reply = await search({ query: { bool: { filter: third, should: clause({ k: 5 }) } } });
     expect(reply.body.hits.total.value).toBe(150);

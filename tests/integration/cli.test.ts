@@ -2,30 +2,16 @@ import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { afterAll, beforeAll, expect, inject, it, onTestFinished, vi } from "vitest";
+import { afterAll, beforeAll, expect, inject, it, onTestFinished } from "vitest";
 import { drawGarment, shopperPhoto } from "../../sidecar/demo/garments.ts";
+import { commandIn, root, serving } from "./support/commands.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { clientFor } from "./support/http.ts";
-import { wardrobe } from "./support/shop.ts";
+import { wardrobe } from "./support/image-host.ts";
 
-const root = new URL("../..", import.meta.url).pathname;
 const folder = mkdtempSync(join(tmpdir(), "lookalike-test-"));
 const upstream = inject("engines")[VERSIONS[0]];
-const lookalike = (args, env = {}) =>
-  execa("node", [join(root, "dist/cli/main.js"), ...args], { cwd: folder, env, reject: false });
-
-/** Starts a command that keeps serving, and waits for it to print `sign`. */
-async function serving(command, sign) {
-  let output = "";
-  for (const stream of [command.stdout, command.stderr]) {
-    stream.on("data", (chunk) => {
-      output += chunk;
-    });
-  }
-  await vi.waitUntil(() => sign.test(output) || command.exitCode !== null, 240_000);
-  expect(output).toMatch(sign);
-  return output;
-}
+const lookalike = commandIn(folder);
 
 let server;
 let url;

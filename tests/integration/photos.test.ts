@@ -3,7 +3,8 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { drawGarment, shopperPhoto } from "../../sidecar/demo/garments.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ok } from "./support/http.ts";
-import { useShop, wardrobe } from "./support/shop.ts";
+import { wardrobe } from "./support/image-host.ts";
+import { useShop } from "./support/shop.ts";
 import { cosine, load } from "./support/vectors.ts";
 
 describe.each(VERSIONS)("search by photo on %s", (version) => {

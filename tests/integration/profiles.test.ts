@@ -102,6 +102,8 @@ describe.each(VERSIONS)("profiles on %s", (version) => {
       })
     ).body.hits;
     expect(hits.map(({ _index, _id }) => [_index, _id])).toEqual([["store-b", "by-index"]]);
+    await ok(shop.call("DELETE", "/store-a/_alias/front"));
+    expect((await shop.call("GET", "/store-a/_doc/by-alias")).text).not.toContain("private");
   });
 
   it("covers a data stream", async () => {
@@ -173,11 +175,23 @@ describe.each(VERSIONS)("profiles on %s", (version) => {
     expect(idsOf(await both({ vector: vector(0), profile: "own" }))).toEqual(["a", "b"]);
   });
 
+  it("leaves the shop's vector field to the shop's own mapping or template", async () => {
+    await shop.profile("mine", { indices: ["mine-*"], vector: { field: "embedding", dims: 2 } });
+    const mapping = { type: "dense_vector", dims: 2 };
+    await ok(shop.call("PUT", "/mine-mapped"));
+    await ok(shop.call("PUT", "/mine-mapped/_mapping", { properties: { embedding: mapping } }));
+    const dynamic_templates = [{ vectors: { match: "embedding", mapping } }];
+    await ok(shop.call("PUT", "/mine-templated", { mappings: { dynamic_templates } }));
+    for (const index of ["mine-mapped", "mine-templated"]) {
+      await ok(shop.call("PUT", `/${index}/_doc/1?refresh`, { embedding: [1, 2] }));
+      const knn = { field: "embedding", query_vector: [1, 1] };
+      expect(idsOf(await shop.call("POST", `/${index}/_search`, { knn }))).toEqual(["1"]);
+    }
+  });
+
   it("refuses to cover an index twice, or one with a lookalike field of its own", async () => {
     await shop.profile("taken", { indices: ["taken*"], images: ["image"] });
-    expect((await putProfile("second", { indices: ["taken-too"], images: ["i"] })).status).toBe(
-      409,
-    );
+    expect((await putProfile("second", { indices: ["ta*-too"], images: ["i"] })).status).toBe(409);
     await ok(shop.direct("PUT", "/celebrities/_doc/1", { lookalike: { of: "someone" } }));
     const refused = await putProfile("celebrities", { indices: ["celebrities"], images: ["i"] });
     expect([refused.status, refused.body.error.reason]).toEqual([

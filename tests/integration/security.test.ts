@@ -9,7 +9,7 @@ const password = "test-password";
 const on = (names, ...privileges) => ({ indices: [{ names, privileges }] });
 const roles = {
   // The privileges that docs/cluster.md asks for.
-  sidecar: on(["goods*"], "view_index_metadata", "manage", "read"),
+  sidecar: on(["goods*"], "manage", "read", "index"),
   writer: on(["goods*"], "write", "auto_configure"),
   appender: on(["goods*"], "create_doc", "auto_configure"),
   no_creator: on(["goods*"], "index"),
@@ -98,6 +98,10 @@ describe.each(VERSIONS)("with security on %s", (version) => {
   it("creates an index only when the caller's own write would", async () => {
     await ok(as("appender")("PUT", "/goods-new/_create/1", { image: image(0) }));
     expect(await stateOf("goods-new", "1")).toBe("ready");
+    const dated = await ok(
+      as("writer")("PUT", `/${encodeURIComponent("<goods-{now/d}>")}/_doc/1`, { image: image(0) }),
+    );
+    expect(await stateOf(dated.body._index, "1")).toBe("ready");
     expect((await as("no_creator")("PUT", "/goods-never/_doc/1", { image: image(0) })).status).toBe(
       403,
     );
@@ -114,6 +118,19 @@ describe.each(VERSIONS)("with security on %s", (version) => {
     expect((await best(4))._source.lookalike).toEqual({ state: "ready" });
     expect((await best(4))._score).toBeCloseTo(1, 4);
     expect((await best(3))._score).toBeLessThan(0.99);
+  });
+
+  it("backfills and removes with its own credentials", async () => {
+    await ok(
+      clientFor(shop.upstream, { authorization: `Basic ${btoa(`superuser:${password}`)}` })(
+        "PUT",
+        "/goods-old/_doc/1",
+        { image: image(2) },
+      ),
+    );
+    const job = { profile: "goods", index: "goods-old", versioning: "internal" };
+    expect((await shop.runJob({ ...job, type: "backfill" })).result).toMatchObject({ ready: 1 });
+    expect((await shop.runJob({ ...job, type: "remove" })).result).toMatchObject({ written: 1 });
   });
 
   it("audits with its own credentials, and leaves indices that it cannot see alone", async () => {

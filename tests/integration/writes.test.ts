@@ -5,23 +5,12 @@ import { idsOf, ndjson, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 
 describe.each(VERSIONS)("writes on %s", (version) => {
-  const shop = useShop(version);
+  const shop = useShop(version, { LOOKALIKE_WRITE_WAIT_SECONDS: "60" });
   const image = (...parts) => shop.images.url(...parts);
   const sourceOf = async (id) => (await shop.call("GET", `/writes/_doc/${id}`)).body._source;
   const put = (id, document) => ok(shop.call("PUT", `/writes/_doc/${id}?refresh=true`, document));
   const update = (id, body) => ok(shop.call("POST", `/writes/_update/${id}?refresh=true`, body));
-  /** Which of the first garments the product is a perfect match for. */
-  async function picturedAs(id) {
-    const searches = [0, 1, 2, 3, 4].map((n) => ({
-      query: { lookalike: { url: image(n), filter: { ids: { values: [id] } } } },
-    }));
-    const { body } = await shop.call(
-      "POST",
-      "/writes/_msearch",
-      ndjson(...searches.flatMap((search) => [{}, search])),
-    );
-    return body.responses.flatMap(({ hits }, n) => (hits.hits[0]?._score > 0.9999 ? [n] : []));
-  }
+  const picturedAs = (id) => shop.picturedAs("writes", id);
 
   beforeAll(async () => {
     await ok(shop.direct("PUT", "/writes", { settings: { number_of_shards: 5 } }));
@@ -205,6 +194,27 @@ describe.each(VERSIONS)("writes on %s", (version) => {
       "deleted",
     ]);
     expect(idsOf(await shop.call("GET", "/writes/_search?q=_id:ordered"))).toEqual([]);
+  });
+
+  it("does not hold a product back behind the same id in another index", async () => {
+    await shop.profile("writes-pair", { indices: ["writes-pair-*"], images: ["image"] });
+    const release = shop.images.hold(image(0, "pair"));
+    const rebuild = shop.call("PUT", "/writes-pair-new/_doc/1", { image: image(0, "pair") });
+    await vi.waitUntil(() => shop.images.fetched.includes("/0.jpg?pair"), 10_000);
+    await ok(shop.call("PUT", "/writes-pair-live/_doc/1", { image: image(1) }));
+    expect((await shop.direct("HEAD", "/writes-pair-new/_doc/1")).status).toBe(404);
+    release();
+    await ok(rebuild);
+  });
+
+  it("drops an old image's vector even when the new one cannot be mapped", async () => {
+    await shop.profile("writes-full", { images: ["image"] });
+    await ok(shop.call("PUT", "/writes-full/_doc/1", { image: image(0) }));
+    await ok(shop.direct("PUT", "/writes-full/_settings", { "mapping.total_fields.limit": 17 }));
+    await ok(shop.call("POST", "/writes-full/_update/1", { doc: { image: [image(1), image(2)] } }));
+    const { lookalike } = (await shop.call("GET", "/writes-full/_source/1")).body;
+    expect(lookalike).toEqual({ state: "failed", error: expect.stringMatching(/total fields/) });
+    expect(await shop.picturedAs("writes-full", "1")).toEqual([]);
   });
 
   it("carries out a write whose client has stopped waiting", async () => {

@@ -12,7 +12,9 @@ import { temporaryDatabase } from "../store/support.ts";
 function runnerOn(database, run) {
   const registry = createRegistry(createProfileStore(database), defaultModel, new Map());
   registry.put({ name: "shop", indices: ["shop"], images: ["image"], slots: 1 });
-  const types = new Map([["work", { options: z.object({ n: z.int() }), run }]]);
+  const types = new Map([
+    ["work", { options: z.object({ n: z.int() }), writes: ({ n }) => n > 0, run }],
+  ]);
   return createJobRunner({
     store: createJobStore(database),
     registry,
@@ -23,7 +25,7 @@ function runnerOn(database, run) {
 
 const reaches = (runner, id, state) => vi.waitUntil(() => runner.get(id).state === state, 10_000);
 const endless = (_, { signal, progress }) => {
-  progress(1, 4);
+  progress(1, 4, { place: 5 });
   return once(signal, "abort");
 };
 
@@ -31,7 +33,9 @@ it("runs jobs one at a time, and cancels a running or a queued one", async () =>
   const runner = runnerOn(temporaryDatabase(), (options, context) =>
     options.n < 3 ? endless(options, context) : options,
   );
-  const [first, second, third] = [1, 2, 3].map((n) => runner.submit("work", "shop", { n }));
+  const [first, second, third] = await Promise.all(
+    [1, 2, 3].map((n) => runner.submit("work", "shop", { n })),
+  );
   await reaches(runner, first, "running");
   expect([runner.get(first).done, runner.get(second).state]).toEqual([1, "queued"]);
   runner.cancel(second);
@@ -45,21 +49,31 @@ it("runs jobs one at a time, and cancels a running or a queued one", async () =>
   ]);
 });
 
-it("runs a job again when a stop cut it short", async () => {
+it("runs a job that only reads beside one that writes", async () => {
+  const runner = runnerOn(temporaryDatabase(), (options, context) =>
+    options.n > 0 ? endless(options, context) : 0,
+  );
+  const writing = await runner.submit("work", "shop", { n: 1 });
+  await reaches(runner, await runner.submit("work", "shop", { n: 0 }), "done");
+  expect(runner.get(writing).state).toBe("running");
+  await runner.close();
+});
+
+it("runs a job again from its checkpoint when a stop cut it short", async () => {
   const database = temporaryDatabase();
   const before = runnerOn(database, endless);
-  const id = before.submit("work", "shop", { n: 7 });
+  const id = await before.submit("work", "shop", { n: 7 });
   await reaches(before, id, "running");
   await before.close();
-  const after = runnerOn(database, async ({ n }) => n);
+  const after = runnerOn(database, async ({ n }, { checkpoint }) => n + checkpoint.place);
   after.resume();
   await reaches(after, id, "done");
-  expect(after.get(id).result).toBe(7);
+  expect(after.get(id).result).toBe(12);
 });
 
 it("keeps an unexpected error's detail out of the job", async () => {
   const runner = runnerOn(temporaryDatabase(), () => Promise.reject(new Error("a secret")));
-  const id = runner.submit("work", "shop", { n: 1 });
+  const id = await runner.submit("work", "shop", { n: 1 });
   await reaches(runner, id, "failed");
   expect(runner.get(id).error).toBe("Lookalike failed; its log has the detail");
 });

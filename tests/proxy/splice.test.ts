@@ -89,7 +89,7 @@ describe("line readers", () => {
   it("pair a bulk's lines as the cluster does", () => {
     const text =
       '\r\n{"delete":{"_id":9007199254740993}}\n{"index":{"_index":"j","routing":"r"}}\n\n{"update":{"_id":"a"}}\n{"doc":1}\n';
-    const items = readBulk(Buffer.from(text), defaults);
+    const items = [...readBulk(Buffer.from(text), defaults)];
     expect(items).toMatchObject([
       { action: "delete", index: "i", id: "9007199254740993", body: undefined },
       { action: "index", index: "j", routing: "r" },
@@ -101,7 +101,7 @@ describe("line readers", () => {
   it.each(['{"index":{}}\n{}', '{"upsert":{}}\n{}\n', "nonsense\n", ""])(
     "refuse the bulk %j",
     (text) => {
-      expect(() => readBulk(Buffer.from(text), defaults)).toThrow(SyntaxError);
+      expect(() => [...readBulk(Buffer.from(text), defaults)]).toThrow(SyntaxError);
     },
   );
 

@@ -2,7 +2,7 @@ import { stringify } from "lossless-json";
 import pLimit from "p-limit";
 import type { Product } from "../../catalogue/entries.ts";
 import { Refusal, type SidecarClient } from "../sidecar-client.ts";
-import type { UploadProblems } from "./image-uploader.ts";
+import type { Uploaded } from "./image-uploader.ts";
 import { type ImportSummary, recordFailure } from "./summary.ts";
 
 interface BulkReply {
@@ -21,7 +21,7 @@ export function createBulkWriter(
   client: SidecarClient,
   index: string,
   summary: ImportSummary,
-): (batch: Product[], uploadProblems: UploadProblems) => Promise<void> {
+): (batch: Product[], uploaded: Uploaded) => Promise<void> {
   const limit = pLimit(BULKS_AT_ONCE);
   const base = `/${encodeURIComponent(index)}`;
 
@@ -38,7 +38,7 @@ export function createBulkWriter(
     }
   }
 
-  return async (batch, uploadProblems) => {
+  return async (batch, { problems, originals }) => {
     const body = batch
       .map(({ id, source }) => `${stringify({ index: { _id: id } })}\n${stringify(source)}\n`)
       .join("");
@@ -55,7 +55,10 @@ export function createBulkWriter(
     for (const [at, { id, line }] of written.entries()) {
       const document = stored[at];
       const { state, error } = document?._source?.lookalike ?? {};
-      const problem = uploadProblems.get(id) ?? (error && { id, line, cause: error });
+      const cause =
+        state === "pending" ? `${error ?? "Not finished"} (it will be tried again)` : error;
+      const problem = problems.get(id) ?? (cause && { id, line, cause });
+      if (state === "ready") summary.firstImage ??= originals.get(id);
       if (problem) recordFailure(summary, "failedImages", problem);
       else if (document?.error) warnOnce(`Images were not checked: ${document.error.reason}`);
       else if (!state) summary.withoutImage++;

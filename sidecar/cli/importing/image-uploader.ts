@@ -6,10 +6,14 @@ import { imagesOf } from "../../catalogue/field-paths.ts";
 import { localPathOf } from "../../catalogue/image-values.ts";
 import { Refusal, type SidecarClient } from "../sidecar-client.ts";
 import type { Profile } from "./profile.ts";
-import type { ImportSummary } from "./summary.ts";
 
-/** By product id: why one of its files could not be handed to the sidecar. */
-export type UploadProblems = Map<string, Problem>;
+/** Both by product id. */
+export interface Uploaded {
+  /** Why one of its files could not be handed to the sidecar. */
+  problems: Map<string, Problem>;
+  /** The local path or the URL of one of its images. */
+  originals: Map<string, string>;
+}
 
 const UPLOADS_AT_ONCE = 8;
 /** Refusals that are about the one file. Any other would meet every file, and ends the import. */
@@ -21,12 +25,9 @@ export function createImageUploader(options: {
   catalogue: Catalogue;
   profile: Profile;
   maxImageBytes: number;
-  summary: ImportSummary;
-}): (batch: Product[]) => Promise<UploadProblems> {
-  const { client, catalogue, profile, maxImageBytes, summary } = options;
+}): (batch: Product[]) => Promise<Uploaded> {
+  const { client, catalogue, profile, maxImageBytes } = options;
   const limit = pLimit(UPLOADS_AT_ONCE);
-  let batchesStarted = 0;
-  let firstImageBatch = Number.POSITIVE_INFINITY;
 
   async function store(file: string): Promise<{ url: string } | { cause: string }> {
     const bytes = await readImage(file, maxImageBytes);
@@ -38,25 +39,21 @@ export function createImageUploader(options: {
   }
 
   return async (batch) => {
-    const batchNumber = batchesStarted++;
-    const problems: UploadProblems = new Map();
+    const { problems, originals }: Uploaded = { problems: new Map(), originals: new Map() };
     const uploads = batch.flatMap(({ id, line, source }) =>
       imagesOf(source, catalogue.imageFields).map(async ({ value, replace }) => {
-        if (profile.url_template) return undefined;
+        if (profile.url_template) return;
         const file = localPathOf(value, catalogue.folder);
-        if (!file) return value.trim().replace(/^\/\//, "https://");
+        if (!originals.has(id))
+          originals.set(id, file ?? value.trim().replace(/^\/\//, "https://"));
+        if (!file) return;
         const stored = await limit(store, file);
         if ("url" in stored) replace(stored.url);
         else problems.set(id, { id, line, cause: stored.cause, detail: value });
-        return "url" in stored ? file : undefined;
       }),
     );
-    const firstImage = (await Promise.all(uploads)).find(Boolean);
-    // Batches finish in any order.
-    if (firstImage && batchNumber < firstImageBatch) {
-      [summary.firstImage, firstImageBatch] = [firstImage, batchNumber];
-    }
-    return problems;
+    await Promise.all(uploads);
+    return { problems, originals };
   };
 }
 

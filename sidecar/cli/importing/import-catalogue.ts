@@ -27,13 +27,16 @@ export async function importCatalogue(options: ImportOptions): Promise<ImportSum
   const existing = await findProfile(client, index);
   const catalogue = await openCatalogue(path, readOptionsFor(existing, options));
   if (existing) checkImageFields(existing, catalogue);
-  const profile = existing ?? (await createProfile(client, index, catalogue));
+  const profile =
+    existing ??
+    (await createProfile(client, index, catalogue.imageFields, [...catalogue.fields.keys()]));
 
   const summary: ImportSummary = {
     index,
     profile: profile.name,
     profileCreated: !existing,
     fields: [...catalogue.fields.keys()],
+    imageFields: catalogue.imageFields,
     read: 0,
     indexed: 0,
     notIndexed: 0,
@@ -43,7 +46,7 @@ export async function importCatalogue(options: ImportOptions): Promise<ImportSum
     warnings: [...catalogue.warnings, ...(await protectDecimals(client, index, catalogue))],
     failures: [],
   };
-  const upload = createImageUploader({ client, catalogue, profile, maxImageBytes, summary });
+  const upload = createImageUploader({ client, catalogue, profile, maxImageBytes });
   const write = createBulkWriter(client, index, summary);
 
   const progress = new cliProgress.SingleBar({

@@ -55,18 +55,17 @@ function notAnImageField(profile: Profile, field: string): LookalikeError {
 export async function createProfile(
   client: SidecarClient,
   index: string,
-  catalogue: Catalogue,
+  images: string[],
+  names: string[] = [],
 ): Promise<Profile> {
   const stem = (index.match(/[a-z0-9][a-z0-9._-]*/g)?.join("-") ?? "catalogue").slice(0, 90);
   let name = stem;
   for (let n = 2; await client.admin("GET", `${PROFILES}/${name}`).catch(undefinedIfAbsent); n++) {
     name = `${stem}-${n}`;
   }
-  const names = [...catalogue.fields.keys()];
   const fields = Object.fromEntries(
     DESCRIBING_ROLES.map((role) => [role, findByRole(names, role)]),
   );
-  const images = catalogue.imageFields;
   await client.admin("PUT", `${PROFILES}/${name}`, { indices: [index], images, fields });
   return { name, images };
 }

@@ -13,6 +13,7 @@ export interface ImportSummary {
   profile: string;
   profileCreated: boolean;
   fields: string[];
+  imageFields: string[];
   /** Products and bad lines: `indexed` plus `notIndexed`. */
   read: number;
   indexed: number;
@@ -23,7 +24,7 @@ export interface ImportSummary {
   seconds: number;
   warnings: string[];
   failures: FailureGroup[];
-  /** The local path or the URL of the first image that was read. */
+  /** The local path or the URL of an early image that could be used. */
   firstImage?: string;
 }
 
@@ -59,6 +60,7 @@ export function printImportSummary(summary: ImportSummary): void {
     ...(summary.profileCreated ? [`Created profile ${profile}.`] : []),
     `Indexed ${indexed} of ${read} products into ${index} in ${seconds} s.`,
     `Fields: ${summary.fields.join(", ")}`,
+    `Images from: ${summary.imageFields.join(", ")} (choose others with --image-field)`,
     ...(withoutImage > 0 ? [`Products with no image: ${withoutImage}`] : []),
     ...summary.warnings.map((warning) => `Warning: ${warning}`),
     ...failureLines(summary, "notIndexed", "Not indexed"),

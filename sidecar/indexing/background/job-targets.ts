@@ -31,17 +31,7 @@ export async function targetsOf(
   options: RewriteOptions,
 ): Promise<Target[]> {
   const { client, profiles, versionings } = background;
-  const all = await profiles.indicesOf(layout);
-  const indices = all.filter(
-    ({ names }) => options.index === undefined || names.includes(options.index),
-  );
-  if (indices.length === 0) {
-    const where = options.index ?? layout.profile.indices.join();
-    throw new LookalikeError(
-      "not_found",
-      `the profile [${layout.profile.name}] covers no index named [${where}]`,
-    );
-  }
+  const indices = await profiles.indicesForJob(layout, options.index);
   const counting = indices.map(async (index) => {
     const alias = options.index === undefined ? undefined : index.aliases[options.index]?.filter;
     const query = { bool: { filter: [options.query, alias].filter(Boolean) } } as Query;

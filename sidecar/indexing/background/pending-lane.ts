@@ -1,10 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { pMapIterable } from "p-map";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
-import { type Background, modelFor } from "./background.ts";
-import { withPatience } from "./patience.ts";
+import type { Background } from "./background.ts";
+import { fetchingPage } from "./fetching-page.ts";
 import { dueBy, isDue, onHost, unfinishedQuery } from "./pending-queue.ts";
-import { enriching } from "./revisions.ts";
 import { type Listed, livePages } from "./scans.ts";
 
 /** Then the lane goes to a host that has waited longer. */
@@ -16,7 +15,7 @@ const PAGES_AT_ONCE = 2;
 export type RunLane = (index: CoveredIndex, host: number, signal: AbortSignal) => Promise<void>;
 
 export function createLaneRunner(background: Background): RunLane {
-  const { client, images, fillSlots, rewrite } = background;
+  const { client } = background;
   /** Until the next refresh, searches still show these as they were before they were finished. */
   const handled = new LRUCache<string, true>({ max: 50_000, ttl: 5 * 60_000 });
 
@@ -24,20 +23,22 @@ export function createLaneRunner(background: Background): RunLane {
   async function finishPage(
     index: CoveredIndex,
     page: Listed[],
-    patience: AbortSignal,
+    isOver: () => boolean,
     signal: AbortSignal,
   ): Promise<string | undefined> {
     const keyOf = ({ id, routing, seqNo }: Listed): string =>
       `${index.uuid} ${seqNo} ${routing} ${id}`;
     const fresh = page.filter((listed) => !handled.has(keyOf(listed)));
-    if (fresh.length === 0 || patience.aborted) return undefined;
-    await modelFor(index.layout, background.embedder, signal);
-    const how = { wants: isDue, fetch: images.batch("background", patience), signal: patience };
-    const outcomes = await rewrite(index, fresh, enriching(fillSlots, index.layout, how), signal);
+    if (fresh.length === 0 || isOver()) return undefined;
+    const outcomes = await fetchingPage(background, index, fresh, {
+      wants: isDue,
+      runsOut: isOver,
+      signal,
+    });
     const refused = outcomes.find(({ result }) => result === "refused");
     // An unchanged document may be one whose image was not finished in time.
     const open = outcomes.filter(
-      ({ result }) => result !== "written" && (result !== "unchanged" || patience.aborted),
+      ({ result }) => result !== "written" && (result !== "unchanged" || isOver()),
     );
     for (const listed of fresh) {
       if (!open.some(({ reference }) => reference.id === listed.id))
@@ -50,18 +51,14 @@ export function createLaneRunner(background: Background): RunLane {
     const query = { bool: { filter: [unfinishedQuery, dueBy(Date.now()), onHost(host)] } };
     const pages = livePages(client, index, { query, pageSize: PAGE_SIZE, signal });
     let refusal: string | undefined;
-    await withPatience(
-      signal,
-      (elapsedMs) => elapsedMs > LANE_MS,
-      async (patience) => {
-        const finish = (page: Listed[]): Promise<string | undefined> =>
-          finishPage(index, page, patience, signal);
-        for await (const refused of pMapIterable(pages, finish, { concurrency: PAGES_AT_ONCE })) {
-          refusal ??= refused;
-          if (patience.aborted) break;
-        }
-      },
-    );
+    const ends = performance.now() + LANE_MS;
+    const isOver = (): boolean => performance.now() > ends;
+    const finish = (page: Listed[]): Promise<string | undefined> =>
+      finishPage(index, page, isOver, signal);
+    for await (const refused of pMapIterable(pages, finish, { concurrency: PAGES_AT_ONCE })) {
+      refusal ??= refused;
+      if (isOver()) break;
+    }
     // Only now, so that a document that is always refused does not hold up those behind it.
     if (refusal) throw new Error(refusal);
   };

@@ -6,7 +6,7 @@ import { rewriteAll } from "./rewrite-job.ts";
 
 /** Strips `lookalike` from the documents. The mapping stays, as the cluster cannot undo one. */
 export function createRemoveJob(background: Background): JobType<RewriteOptions> {
-  const { client, facts, rewrite } = background;
+  const { facts, rewrite } = background;
   return {
     options: rewriteOptions,
     writes: () => true,
@@ -15,12 +15,9 @@ export function createRemoveJob(background: Background): JobType<RewriteOptions>
       const targets = await safeTargetsOf(background, context.layout, options);
       // Or the repair would put it all back.
       for (const { index } of targets) facts.update(index.uuid, { adopted: false });
-      const tally = await rewriteAll(background, targets, options, context, (index, page) =>
+      return rewriteAll(background, targets, options, context, (index, page) =>
         rewrite(index, page, removing, context.signal),
       );
-      for (const { index } of targets)
-        await client.indices.refresh({ index: index.name, ignore_unavailable: true });
-      return tally;
     },
   };
 }

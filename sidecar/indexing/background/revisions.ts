@@ -46,6 +46,8 @@ function waitingAfter(
   };
 }
 
+export const isEnriched = (stored: Stored | undefined): boolean => Boolean(stored?.state);
+
 export interface Enriching extends Filling {
   /** Judged on the document as it is now, which may not be as a search saw it. */
   wants(stored: Stored | undefined): boolean;

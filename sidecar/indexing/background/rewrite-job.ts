@@ -122,6 +122,11 @@ export async function rewriteAll(
       },
     );
     checkpoint.finished.push(target.index.uuid);
+    // So that the result shows, in searches and in the job's own counts.
+    await client.indices.refresh(
+      { index: target.index.name, ignore_unavailable: true },
+      { signal },
+    );
   }
   context.progress(tally.documents, tally.documents, checkpoint);
   return tally;

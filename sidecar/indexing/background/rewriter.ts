@@ -120,7 +120,7 @@ export function createRewriter(parts: Parts): Rewrite {
     let room = Math.min(MAX_BULK_BYTES, await parts.sizeLimit());
     const { index, method } = await checkIndex(known, changes);
     // A write that is passing through has read the document, and relies on what it saw.
-    const keyOf = ({ document }: Change): string => documentKey(index.layout, document.id);
+    const keyOf = ({ document }: Change): string => documentKey(index.name, document.id);
     const free = changes.filter((change) => !order.isTaken(keyOf(change)));
     const turn = order.take(new Set(free.map(keyOf)));
     try {

@@ -1,50 +1,12 @@
-import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pino } from "pino";
 import { afterAll, beforeAll, inject, vi } from "vitest";
-import { drawGarment, garments } from "../../../sidecar/demo/garments.ts";
 import { readSettings } from "../../../sidecar/settings.ts";
 import { startSidecar } from "../../../sidecar/sidecar.ts";
-import { clientFor, ok } from "./http.ts";
-
-/** Garments of different shapes, so that no two are easily confused. */
-export const wardrobe = garments().filter((_, at) => at % 31 === 0);
-
-/** Serves garment `n` at /n.jpg, whatever the query, and a few things that are not images. */
-async function startImageHost() {
-  const fetched = [];
-  const gates = new Map();
-  const server = createServer(async (request, response) => {
-    fetched.push(request.url);
-    await gates.get(request.url);
-    const name = request.url.split("?")[0].split("/").at(-1);
-    const garment = wardrobe[Number.parseInt(name, 10)];
-    if (garment) response.end(await drawGarment(garment));
-    else if (name === "half.jpg") response.end((await drawGarment(wardrobe[0])).subarray(0, 2000));
-    else if (name === "page.jpg") response.end("<!doctype html><title>Sign in</title>");
-    else response.writeHead(404).end();
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const host = `127.0.0.1:${server.address().port}`;
-  return {
-    host,
-    server,
-    fetched,
-    url: (name, query = "") => `http://${host}/${name}.jpg${query && `?${query}`}`,
-    /** Keeps an image from being served until the returned function is called. */
-    hold(url) {
-      let release;
-      const gate = new Promise((resolve) => {
-        release = resolve;
-      });
-      gates.set(url.slice(`http://${host}`.length), gate);
-      return release;
-    },
-  };
-}
+import { clientFor, ndjson, ok } from "./http.ts";
+import { startImageHost } from "./image-host.ts";
 
 /** A sidecar with the real model in front of a real engine, and an image host, for one suite. */
 export function useShop(engine, env = {}) {
@@ -52,13 +14,14 @@ export function useShop(engine, env = {}) {
   beforeAll(async () => {
     shop.upstream = typeof engine === "function" ? await engine() : inject("engines")[engine];
     shop.images = await startImageHost();
+    shop.otherImages = await startImageHost();
     shop.dataDir = mkdtempSync(join(tmpdir(), "lookalike-test-"));
     shop.direct = clientFor(shop.upstream);
     await shop.start();
   });
   afterAll(async () => {
     await shop.sidecar.close();
-    shop.images.server.close().closeAllConnections();
+    for (const host of [shop.images, shop.otherImages]) host.close();
     rmSync(shop.dataDir, { recursive: true });
   });
 
@@ -71,7 +34,7 @@ export function useShop(engine, env = {}) {
       LOOKALIKE_PORT: "0",
       LOOKALIKE_DEVICE: "cpu",
       LOOKALIKE_DATA_DIR: shop.dataDir,
-      LOOKALIKE_PRIVATE_IMAGE_HOSTS: shop.images.host,
+      LOOKALIKE_PRIVATE_IMAGE_HOSTS: `${shop.images.host},${shop.otherImages.host}`,
       ...env,
       ...overrides,
     });
@@ -86,13 +49,26 @@ export function useShop(engine, env = {}) {
   };
   shop.profile = (name, definition) =>
     ok(shop.admin("PUT", `/_lookalike/profiles/${name}`, { indices: [name], ...definition }));
-  shop.runJob = async (job) => {
-    const { id } = (await ok(shop.admin("POST", "/_lookalike/jobs", job))).body;
-    const finished = async () => {
-      const { body } = await shop.admin("GET", `/_lookalike/jobs/${id}`);
-      return body.finished_at && body;
-    };
-    return vi.waitUntil(finished, { timeout: 200_000, interval: 100 });
+  shop.startJob = async (job) => (await ok(shop.admin("POST", "/_lookalike/jobs", job))).body.id;
+  shop.job = async (id) => (await shop.admin("GET", `/_lookalike/jobs/${id}`)).body;
+  shop.finished = (id) => eventually(() => shop.job(id).then((job) => job.finished_at && job));
+  shop.runJob = async (job) => shop.finished(await shop.startJob(job));
+  shop.count = async (index, query) => {
+    await shop.direct("POST", `/${index}/_refresh`);
+    return (await shop.direct("GET", `/${index}/_count?q=${encodeURIComponent(query)}`)).body.count;
+  };
+  /** Which of the first five garments a product is a perfect match for. */
+  shop.picturedAs = async (index, id) => {
+    await shop.direct("POST", `/${index}/_refresh`);
+    const searches = [0, 1, 2, 3, 4].flatMap((n) => [
+      {},
+      { query: { lookalike: { url: shop.images.url(n), filter: { ids: { values: [id] } } } } },
+    ]);
+    const { body } = await shop.call("POST", `/${index}/_msearch`, ndjson(...searches));
+    return body.responses.flatMap(({ hits }, n) => (hits.hits[0]?._score > 0.9999 ? [n] : []));
   };
   return shop;
 }
+
+export const eventually = (condition) =>
+  vi.waitUntil(condition, { timeout: 120_000, interval: 100 });

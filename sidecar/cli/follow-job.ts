@@ -1,0 +1,65 @@
+import { setTimeout } from "node:timers/promises";
+import cliProgress from "cli-progress";
+import ms from "ms";
+import pRetry from "p-retry";
+import type { JobView } from "../api/jobs.ts";
+import { Refusal, type SidecarClient } from "./sidecar-client.ts";
+import { printJson, printLines } from "./terminal.ts";
+
+const POLL_MS = 300;
+/** A job goes on after the sidecar restarts, so watching it does too. */
+const THROUGH_A_RESTART = {
+  retries: 60,
+  factor: 1,
+  shouldRetry: ({ error }: { error: Error }) => !(error instanceof Refusal),
+};
+
+export const timeLeft = ({ progress: { seconds_left: seconds } }: JobView): string =>
+  seconds === null ? "" : `, ${ms(seconds * 1000, { long: true })} left`;
+
+/** Shows a job's progress until it ends. */
+export async function followJob(client: SidecarClient, id: string): Promise<JobView> {
+  const read = (): Promise<JobView> =>
+    client.admin("GET", `/_lookalike/jobs/${encodeURIComponent(id)}`);
+  let job = await read();
+  const bar = new cliProgress.SingleBar({
+    format: "{state} {bar} {value}/{total}{left}",
+    noTTYOutput: true,
+    notTTYSchedule: 10_000,
+    linewrap: true,
+  });
+  bar.start(0, 0, { state: job.state, left: "" });
+  try {
+    for (; ; job = await pRetry(read, THROUGH_A_RESTART)) {
+      bar.setTotal(job.progress.total);
+      bar.update(job.progress.done, { state: job.state, left: timeLeft(job) });
+      if (job.finished_at) return job;
+      await setTimeout(POLL_MS);
+    }
+  } finally {
+    bar.stop();
+  }
+}
+
+function inWords(key: string, value: unknown): string[] {
+  const label = key.replaceAll("_", " ");
+  if (key === "seconds") return [`time: about ${ms(Number(value) * 1000, { long: true })}`];
+  if (key === "disk_bytes") return [`disk: about ${(Number(value) / 2 ** 20).toFixed(1)} MB`];
+  const shown = (each: unknown): string =>
+    typeof each === "object" ? JSON.stringify(each) : `${each}`;
+  return [value].flat().map((each) => `${label}: ${shown(each)}`);
+}
+
+/** The exit code is 1 unless the job is done and has left no document out. */
+export function reportJob(job: JobView, json: boolean | undefined): void {
+  const result: Record<string, unknown> = job.result ?? {};
+  if (json) printJson(job);
+  else {
+    const lines = Object.entries(result).flatMap(([key, value]) => inWords(key, value));
+    printLines([
+      `${job.type} ${job.state}${job.error ? `: ${job.error}` : ""}`,
+      ...lines.map((line) => `  ${line}`),
+    ]);
+  }
+  if (job.state !== "done" || result.skipped) process.exitCode = 1;
+}

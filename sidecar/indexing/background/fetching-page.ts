@@ -1,0 +1,30 @@
+import type { CoveredIndex } from "../../profiles/coverage.ts";
+import { type Background, modelFor } from "./background.ts";
+import { withPatience } from "./patience.ts";
+import { type Enriching, enriching } from "./revisions.ts";
+import type { Outcome } from "./rewriter.ts";
+import type { Listed } from "./scans.ts";
+
+export interface Fetching extends Omit<Enriching, "fetch"> {
+  /** Images that are not finished by then leave their documents pending. */
+  runsOut: (elapsedMs: number) => boolean;
+}
+
+/** Enriches a page of documents, fetching what is not known, behind live writes and searches. */
+export async function fetchingPage(
+  background: Background,
+  index: CoveredIndex,
+  page: Listed[],
+  how: Fetching,
+): Promise<Outcome[]> {
+  const { images, embedder, fillSlots, rewrite } = background;
+  await modelFor(index.layout, embedder, how.signal);
+  return withPatience(how.signal, how.runsOut, (signal) => {
+    const revise = enriching(fillSlots, index.layout, {
+      ...how,
+      fetch: images.batch("background", signal),
+      signal,
+    });
+    return rewrite(index, page, revise, how.signal);
+  });
+}
