@@ -1,5 +1,4 @@
 import { readFile } from "node:fs/promises";
-import pRetry from "p-retry";
 import { mean } from "simple-statistics";
 import { searchByPhoto } from "../sidecar/cli/search.ts";
 import { shopperPhoto } from "../sidecar/demo/garments.ts";
@@ -17,20 +16,6 @@ export async function vectorsOf({ client }: Stage, photos: Buffer[]): Promise<nu
     vectors.push((await client.cluster<{ vector: number[] }>("POST", path, photo)).vector);
   }
   return vectors;
-}
-
-export async function audit({ client }: Stage): Promise<unknown> {
-  const job = { type: "audit", profile: INDEX };
-  const { id } = await client.admin<{ id: string }>("POST", "/_lookalike/jobs", job);
-  const finished = async (): Promise<unknown> => {
-    const { finished_at, result, error } = await client.admin<Record<string, unknown>>(
-      "GET",
-      `/_lookalike/jobs/${id}`,
-    );
-    if (!finished_at) throw new Error("the audit is still running");
-    return error ?? result;
-  };
-  return pRetry(finished, { retries: 1200, factor: 1, minTimeout: 500 });
 }
 
 /** The share of products that a small copy of their photo finds in the top 3. */

@@ -1,11 +1,12 @@
 import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { execa } from "execa";
+import { execa, type ResultPromise } from "execa";
 import getPort from "get-port";
-import pRetry from "p-retry";
 import { Pool } from "undici";
+import type { JobView } from "../sidecar/api/jobs.ts";
 import { createSidecarClient, type SidecarClient } from "../sidecar/cli/sidecar-client.ts";
 import { startEngine } from "../sidecar/engine/launcher.ts";
 import { readSettings } from "../sidecar/settings.ts";
@@ -20,7 +21,11 @@ export interface Answer {
 }
 
 /** Sends text and returns text, so that a timing holds no JSON work of the client's. */
-export type Send = (method: "GET" | "PUT" | "POST", path: string, body?: string) => Promise<Answer>;
+export type Send = (
+  method: "GET" | "PUT" | "POST" | "DELETE",
+  path: string,
+  body?: string,
+) => Promise<Answer>;
 
 export interface Stage {
   direct: Send;
@@ -28,6 +33,9 @@ export interface Stage {
   client: SidecarClient;
   /** The one private port that the sidecar may fetch images from. */
   imagePort: number;
+  runJob(job: object): Promise<Record<string, number>>;
+  /** Returns the new process's id. */
+  restart(settings?: Record<string, string>): Promise<number>;
   stop(): Promise<void>;
 }
 
@@ -43,36 +51,80 @@ function sender(pool: Pool): Send {
 }
 
 /** An engine, and the built sidecar in a process of its own, as a user runs it. */
-export async function setStage(keptDataDir?: string): Promise<Stage> {
-  const engine = await startEngine({ cacheDir: readSettings(process.env).cacheDir, heapMb: 2048 });
-  const dataDir = keptDataDir ?? (await mkdtemp(join(tmpdir(), "lookalike-bench-")));
+export async function setStage(
+  options: { dataDir?: string; version?: string } = {},
+): Promise<Stage> {
+  console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
+  const { cacheDir } = readSettings(process.env);
+  const engine = await startEngine({ cacheDir, version: options.version, heapMb: 2048 });
+  const dataDir = options.dataDir ?? (await mkdtemp(join(tmpdir(), "lookalike-bench-")));
   const [port, imagePort] = [await getPort(), await getPort()];
-  const env = {
-    LOOKALIKE_UPSTREAM: engine.url,
-    LOOKALIKE_PORT: `${port}`,
-    LOOKALIKE_DATA_DIR: dataDir,
-    LOOKALIKE_ADMIN_TOKEN: ADMIN_TOKEN,
-    LOOKALIKE_PRIVATE_IMAGE_HOSTS: `127.0.0.1:${imagePort}`,
-    LOOKALIKE_LOG_LEVEL: "warn",
-  };
-  const sidecar = execa("node", [MAIN, "serve"], { env, stdio: "inherit", reject: false });
   const url = `http://127.0.0.1:${port}`;
   const [enginePool, sidecarPool] = [new Pool(engine.url), new Pool(url)];
   const through = sender(sidecarPool);
-  const requireModel = async (): Promise<void> => {
-    const { model } = JSON.parse((await through("GET", "/_lookalike/health")).text);
-    if (model.state !== "ready") throw new Error(`the model is ${model.state}`);
+  let sidecar: ResultPromise | undefined;
+
+  async function restart(settings: Record<string, string> = {}): Promise<number> {
+    sidecar?.kill();
+    await sidecar;
+    const env = {
+      LOOKALIKE_UPSTREAM: engine.url,
+      LOOKALIKE_PORT: `${port}`,
+      LOOKALIKE_DATA_DIR: dataDir,
+      LOOKALIKE_ADMIN_TOKEN: ADMIN_TOKEN,
+      LOOKALIKE_PRIVATE_IMAGE_HOSTS: `127.0.0.1:${imagePort}`,
+      LOOKALIKE_LOG_LEVEL: "warn",
+      ...settings,
+    };
+    sidecar = execa("node", [MAIN, "serve"], { env, stdio: "inherit", reject: false });
+    const model = await until(async () => {
+      const health = await through("GET", "/_lookalike/health").catch(() => undefined);
+      const { model } = JSON.parse(health?.text ?? "{}");
+      if (model?.error) throw new Error(model.error);
+      return model?.state === "ready" && model;
+    });
     console.log(`Elasticsearch ${engine.version}; ${model.name} on ${model.device}`);
-  };
-  await pRetry(requireModel, { retries: 600, factor: 1, minTimeout: 500 });
+    return sidecar.pid as number;
+  }
 
   async function stop(): Promise<void> {
     await Promise.all([enginePool.close(), sidecarPool.close()]);
-    sidecar.kill();
+    sidecar?.kill();
     await Promise.all([sidecar, engine.stop()]);
-    if (!keptDataDir) await rm(dataDir, { recursive: true });
+    if (!options.dataDir) await rm(dataDir, { recursive: true });
   }
 
   const client = createSidecarClient({ url, adminToken: ADMIN_TOKEN });
-  return { direct: sender(enginePool), through, client, imagePort, stop };
+  async function runJob(job: object): Promise<Record<string, number>> {
+    const { id } = await client.admin<{ id: string }>("POST", "/_lookalike/jobs", job);
+    const { result, error } = await until(async () => {
+      const view = await client.admin<JobView>("GET", `/_lookalike/jobs/${id}`);
+      return view.finished_at !== null && view;
+    });
+    if (error) throw new Error(error);
+    return result;
+  }
+
+  await restart();
+  return { direct: sender(enginePool), through, client, imagePort, runJob, restart, stop };
+}
+
+/** Asks twice a second, for up to two hours. */
+export async function until<T>(ask: () => Promise<T | false>): Promise<T> {
+  for (let asked = 0; asked < 14_400; asked++) {
+    const answer = await ask();
+    if (answer) return answer;
+    await setTimeout(500);
+  }
+  throw new Error("gave up waiting");
+}
+
+export async function count({ direct }: Stage, index: string, query: string): Promise<number> {
+  return JSON.parse((await direct("GET", `/${index}/_count?q=${query}`)).text).count;
+}
+
+export async function secondsFor(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return Number(((performance.now() - started) / 1000).toFixed(2));
 }

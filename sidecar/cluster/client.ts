@@ -28,7 +28,10 @@ export const statusOf = (error: unknown): number | undefined =>
 /** The cluster's own words for a refusal, or what went wrong on the way to it. */
 export function reasonOf(error: unknown): string {
   const refusal = error instanceof errors.ResponseError ? error.body?.error : undefined;
-  return refusal?.root_cause?.[0]?.reason ?? refusal?.reason ?? messageOf(error);
+  let deepest = refusal;
+  while (deepest?.caused_by) deepest = deepest.caused_by;
+  const reasons = new Set([refusal?.root_cause?.[0]?.reason ?? refusal?.reason, deepest?.reason]);
+  return [...reasons].filter(Boolean).join(": ") || messageOf(error);
 }
 
 /** A read-only index also answers 403. */

@@ -26,7 +26,7 @@ describe.each(VERSIONS)("a backfill beside a busy application on %s", (version) 
       const random = randomVectors(17);
       const pick = (count) => Math.floor(random.next() * count);
       const pictures = () => Array.from({ length: pick(3) }, () => shop.images.url(pick(8), index));
-      // Quarters survive float32, which is how 9.2 keeps a vector.
+      // Quarters survive float32, which is how 9.2 keeps a vector. Under cosine it would scale them too.
       const ownVector = () => [1 + pick(40) / 4, pick(40) / 4, pick(40) / 4];
       const model = Array.from({ length: PRODUCTS }, (_, at) => ({
         id: `${at}`,
@@ -41,7 +41,7 @@ describe.each(VERSIONS)("a backfill beside a busy application on %s", (version) 
       });
       const mappings = {
         _routing: { required: true },
-        properties: { own: { type: "dense_vector", dims: 3 } },
+        properties: { own: { type: "dense_vector", dims: 3, similarity: "l2_norm" } },
       };
       await ok(shop.direct("PUT", `/${index}`, { settings: { number_of_shards: 3 }, mappings }));
       await ok(

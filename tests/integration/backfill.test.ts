@@ -93,7 +93,7 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     );
     expect([reply.status, reply.body.error.reason]).toEqual([
       400,
-      expect.stringMatching(/unknown query \[nope\]/),
+      expect.stringMatching(/unknown.*\[nope\]/),
     ]);
   });
 
@@ -234,7 +234,9 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
         `?routing=r&refresh${versioning === "external" ? `&version=${n}&version_type=external` : ""}`;
       await ok(
         shop.direct("PUT", `/${index}`, {
-          mappings: { properties: { own: { type: "dense_vector", dims: 2 } } },
+          mappings: {
+            properties: { own: { type: "dense_vector", dims: 2, similarity: "l2_norm" } },
+          },
         }),
       );
       await shop.profile(index, { images: ["image"] });

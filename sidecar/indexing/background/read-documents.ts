@@ -54,8 +54,9 @@ function documentOf(json: Json, reference: Reference): StoredDocument[] {
   const root = found.find(({ key }) => key === ROOT);
   const stored = root && (isObject(root) ? (decode(root) as Stored) : {});
   const [seqNo, primaryTerm] = [Number(text("_seq_no")), Number(text("_primary_term"))];
-  // The document may have been written again under another routing that leads to the same shard.
-  const routing = fields.has("_routing") ? text("_routing") : undefined;
+  // It may have been written again under another routing. A reply with no source has none at all.
+  const ownRouting = fields.has("_routing") ? text("_routing") : undefined;
+  const routing = source ? ownRouting : reference.routing;
   return [
     {
       id: reference.id,
@@ -75,7 +76,7 @@ export function createDocumentReader(client: Client, hidesVectors: HidesVectors)
     if (references.length === 0) return [];
     const querystring: Record<string, boolean> = withSource ? {} : { _source: false };
     // A document that is written back without its hidden vectors loses them, the shop's own too.
-    if (withSource && (await hidesVectors(index))) {
+    if (withSource && (await hidesVectors(index)) !== undefined) {
       querystring._source_exclude_vectors = false;
     }
     const docs = references.map(({ id, routing }) => ({ _id: id, routing }));

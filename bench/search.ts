@@ -1,12 +1,10 @@
 import { readFile } from "node:fs/promises";
-import { cpus } from "node:os";
 import { program } from "commander";
 import { type Item, readDataSet } from "./data-set.ts";
 import { hnswPeer } from "./hnsw.ts";
 import { bulkRates, importRate } from "./indexing.ts";
 import { type Case, firstTimeLatency, latencies } from "./latency.ts";
 import {
-  audit,
   clauseSearch,
   filtersFor,
   precision,
@@ -38,15 +36,14 @@ const spread = <T>(list: T[], count: number): T[] =>
       Math.floor(((at + 1) * count) / list.length) > Math.floor((at * count) / list.length),
   );
 
-console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
-const stage = await setStage(options.dataDir);
+const stage = await setStage(options);
 const { direct, through } = stage;
 try {
   console.table([
     await importRate(stage, catalogue),
     ...(await bulkRates(stage, options.largeImages ?? catalogue)),
   ]);
-  console.log("audit:", JSON.stringify(await audit(stage)));
+  console.log("audit:", JSON.stringify(await stage.runJob({ type: "audit", profile: INDEX })));
 
   const items = readDataSet(catalogue);
   const heldOut = spread(
