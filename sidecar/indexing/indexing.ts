@@ -10,6 +10,7 @@ import type { Rights } from "../proxy/rights.ts";
 import type { Settings } from "../settings.ts";
 import { createBackfillJob } from "./background/backfill-job.ts";
 import type { Background } from "./background/background.ts";
+import { createConditionalWriter } from "./background/conditional-write.ts";
 import { createPendingWorker } from "./background/pending-worker.ts";
 import { createDocumentReader } from "./background/read-documents.ts";
 import { createRefreshJob } from "./background/refresh-job.ts";
@@ -55,7 +56,8 @@ export function createIndexing(parts: Parts): Indexing {
 
   const hidesVectors = createHiddenVectorCheck(client);
   const read = createDocumentReader(client, hidesVectors);
-  const rewrite = createRewriter({ ...parts, read, versionings, order, sizeLimit });
+  const writeChanges = createConditionalWriter({ ...parts, read, versionings, order, sizeLimit });
+  const rewrite = createRewriter(read, writeChanges, parts.clientsAreActive);
   const background = { ...parts, versionings, fillSlots, hidesVectors, read, rewrite };
   const worker = createPendingWorker(background, log);
   const onPending = worker.wake;

@@ -12,9 +12,9 @@ const PAGE_SIZE = 250;
 const TIMED_IMAGES = 32;
 /** These three were measured: see docs/benchmarks.md. Fetching and decoding slow the model to this share. */
 const SHARE_OF_MODEL_RATE = 0.8;
-const SECONDS_A_WRITE = 0.0005;
+const SECONDS_A_WRITE = 0.0009;
 /** A float and a byte for each dimension, and as much again where `_source` holds the vector too. */
-const BYTES_A_DIMENSION = { vectorInSource: 9, vectorHidden: 5.5 };
+const BYTES_A_DIMENSION = { vectorInSource: 11.3, vectorHidden: 5.2 };
 
 interface Work {
   /** Documents to write, and the vectors that they gain. */

@@ -1,8 +1,8 @@
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { type Background, modelFor } from "./background.ts";
+import type { Outcome } from "./conditional-write.ts";
 import { withPatience } from "./patience.ts";
 import { type Enriching, enriching } from "./revisions.ts";
-import type { Outcome } from "./rewriter.ts";
 import type { Listed } from "./scans.ts";
 
 export interface Fetching extends Omit<Enriching, "fetch"> {

@@ -7,8 +7,8 @@ import { LookalikeError } from "../../errors.ts";
 import type { JobContext } from "../../jobs/job-type.ts";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import type { Background } from "./background.ts";
+import { IndexGone, type Outcome } from "./conditional-write.ts";
 import type { RewriteOptions, Target } from "./job-targets.ts";
-import { IndexGone, type Outcome } from "./rewriter.ts";
 import { type Listed, snapshotPages } from "./scans.ts";
 
 const PAGE_SIZE = 100;

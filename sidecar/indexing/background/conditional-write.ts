@@ -1,0 +1,158 @@
+import type { Client, estypes } from "@elastic/elasticsearch";
+import { LookalikeError } from "../../errors.ts";
+import type { Coverage, CoveredIndex } from "../../profiles/coverage.ts";
+import type { Mappings } from "../../profiles/mappings.ts";
+import { slotsIn } from "../../profiles/stored-shape.ts";
+import type { Method, Versionings } from "../versioning.ts";
+import { documentKey, type WriteOrder } from "../write-order.ts";
+import { bulkLines, type Patch } from "./operations.ts";
+import type { ReadDocuments, Reference, StoredDocument } from "./read-documents.ts";
+
+/** Well inside the shortest `gc_deletes` that a same-version rewrite accepts. */
+const WRITE_TIMEOUT = "5s";
+const MAX_BULK_BYTES = 5 * 1024 * 1024;
+
+export interface Outcome {
+  /** `contended`: the application was writing it on every attempt. */
+  result: "written" | "unchanged" | "contended" | "refused";
+  reference: Reference;
+  patch?: Patch;
+  reason?: string;
+}
+
+/** Writes each change only if its document is still as it was read. */
+export type WriteChanges = (
+  index: CoveredIndex,
+  changes: Change[],
+  signal: AbortSignal,
+) => Promise<Outcome[]>;
+
+interface Parts {
+  client: Client;
+  read: ReadDocuments;
+  coverage: Coverage;
+  mappings: Mappings;
+  versionings: Versionings;
+  order: WriteOrder;
+  sizeLimit: () => Promise<number>;
+}
+
+export interface Change {
+  document: StoredDocument;
+  patch: Patch;
+}
+
+export class IndexGone extends LookalikeError {
+  constructor(name: string) {
+    super("not_found", `[${name}] has been deleted, or has left the profile`);
+  }
+}
+
+function outcomeOf({ document, patch }: Change, item?: estypes.BulkResponseItem): Outcome {
+  const reference = { id: document.id, routing: document.routing };
+  if (item && !item.error) return { result: "written", reference, patch };
+  // Changed, deleted, or the cluster is overloaded: the next attempt's read sorts them out.
+  if (!item || [404, 409, 429, 503].includes(item.status))
+    return { result: "contended", reference };
+  return { result: "refused", reference, reason: item.error?.reason ?? item.error?.type };
+}
+
+export function createConditionalWriter(parts: Parts): WriteChanges {
+  const { client, read, coverage, mappings, versionings, order } = parts;
+
+  /** Just before each write, which would otherwise create a deleted index again. */
+  async function checkIndex(
+    known: CoveredIndex,
+    changes: Change[],
+  ): Promise<{ index: CoveredIndex; method: Method }> {
+    const [index] = (await coverage.current(known.name)).covered;
+    if (index?.uuid !== known.uuid || index.layout.profile.name !== known.layout.profile.name) {
+      throw new IndexGone(known.name);
+    }
+    // An internal version grows by one with each write, so it cannot outrun the sequence number.
+    if (changes.some(({ document }) => Number(document.version) > document.seqNo + 1)) {
+      versionings.learn(index, "external");
+    }
+    const { method, refusal } = versionings.safetyOf(index);
+    if (!method) throw new LookalikeError("unsafe_rewrite", refusal);
+    const slots = changes.flatMap(({ patch }) =>
+      Object.keys(slotsIn(patch ?? {}, known.layout.space)),
+    );
+    await mappings.ensure({ ...index, layout: known.layout }, slots);
+    return { index, method };
+  }
+
+  /** A version does not show a rewrite at that same version, or a delete that has been forgotten. */
+  async function stillCurrent(
+    index: CoveredIndex,
+    changes: Change[],
+    signal: AbortSignal,
+  ): Promise<Change[]> {
+    const now = await read(
+      index,
+      changes.map(({ document }) => document),
+      { withSource: false, signal },
+    );
+    const stamp = ({ id, routing, seqNo, primaryTerm }: StoredDocument): string =>
+      JSON.stringify([id, routing, seqNo, primaryTerm]);
+    const stamps = new Set(now.map(stamp));
+    return changes.filter(({ document }) => stamps.has(stamp(document)));
+  }
+
+  async function write(
+    known: CoveredIndex,
+    changes: Change[],
+    signal: AbortSignal,
+  ): Promise<Outcome[]> {
+    let room = Math.min(MAX_BULK_BYTES, await parts.sizeLimit());
+    const { index, method } = await checkIndex(known, changes);
+    // A write that is passing through has read the document, and relies on what it saw.
+    const keyOf = ({ document }: Change): string => documentKey(index.name, document.id);
+    const free = changes.filter((change) => !order.isTaken(keyOf(change)));
+    const turn = order.take(new Set(free.map(keyOf)));
+    try {
+      const current = method === "same_version" ? await stillCurrent(index, free, signal) : free;
+      const lines = new Map<Change, string>();
+      for (const change of current) {
+        const text = bulkLines(index, method, change.document, change.patch);
+        room -= Buffer.byteLength(text);
+        if (room < 0 && lines.size > 0) break;
+        lines.set(change, text);
+      }
+      const items = lines.size > 0 ? await send(index, [...lines.values()].join("")) : [];
+      const replies = new Map(
+        [...lines.keys()].map((change, at) => [change, Object.values(items[at] ?? {})[0]]),
+      );
+      const outcomes = changes.filter((change) => lines.has(change) || !current.includes(change));
+      const rest = current.filter((change) => !lines.has(change));
+      turn.release();
+      return [
+        ...outcomes.map((change) => outcomeOf(change, replies.get(change))),
+        ...(rest.length > 0 ? await write(known, rest, signal) : []),
+      ];
+    } finally {
+      turn.release();
+    }
+  }
+
+  /** Never sent twice or abandoned: a late copy could land after the application's next write. */
+  async function send(
+    { name }: CoveredIndex,
+    bulkBody: string,
+  ): Promise<estypes.BulkResponse["items"]> {
+    const querystring = {
+      pipeline: "_none",
+      timeout: WRITE_TIMEOUT,
+      filter_path: "items.*.status,items.*.error",
+    };
+    const request = {
+      method: "POST",
+      path: `/${encodeURIComponent(name)}/_bulk`,
+      querystring,
+      bulkBody,
+    };
+    return (await client.transport.request<estypes.BulkResponse>(request, { maxRetries: 0 })).items;
+  }
+
+  return write;
+}
