@@ -24,7 +24,7 @@ export const errorCodes = {
     meaning: "Rewriting the index in the background could lose data.",
   },
   body_too_large: { status: 413, meaning: "A request body is over the limit." },
-  overloaded: { status: 429, meaning: "Too many images are waiting for the model." },
+  overloaded: { status: 429, meaning: "Too many images or bulk items are in flight." },
   internal: { status: 500, meaning: "A fault in Lookalike. The log has the detail." },
   engine_unavailable: { status: 500, meaning: "The demo's Elasticsearch could not be started." },
   cluster_unavailable: {

@@ -31,7 +31,7 @@ import { createUpstream } from "./proxy/upstream.ts";
 import { createMultiSearchHandler } from "./search/multi-search.ts";
 import { createPlanner } from "./search/planner.ts";
 import { createReplyEditor } from "./search/replies.ts";
-import { createRewriter } from "./search/rewrite.ts";
+import { createClauseRewriter } from "./search/rewrite.ts";
 import { createSearchHandler } from "./search/searches.ts";
 import { createTargetFinder } from "./search/targets.ts";
 import type { Settings } from "./settings.ts";
@@ -92,7 +92,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   });
   const planner = createPlanner(createPlanStore(database), postWith(client), log);
   const findTarget = createTargetFinder(coverage, registry, rights);
-  const rewrite = createRewriter({ findTarget, images, planner });
+  const rewrite = createClauseRewriter({ findTarget, images, planner });
   const replyEditor = createReplyEditor(coverage, registry);
 
   const types = new Map<string, JobType>(

@@ -15,6 +15,7 @@ const indexStatus = z.object({
   pending: z.int(),
   failed: z.int(),
   other: z.int().describe("With no image, or not enriched yet."),
+  commonest_errors: z.array(z.object({ error: z.string(), count: z.int() })),
   versioning: z.enum(versionings).nullable(),
   refusal: z.string().optional().describe("Why nothing is written to it in the background."),
 });
@@ -76,6 +77,22 @@ export function profileRoutes(background: Background): Routes {
         refusal: background.versionings.safetyOf(index).refusal,
       }));
       return context.json({ indices: await Promise.all(counting) }, 200);
+    },
+  );
+
+  routes.openapi(
+    {
+      method: "delete",
+      path: "/{name}/versioning",
+      summary: "Forget how the application versions its writes, once it has changed that",
+      request: { params },
+      responses: { 200: json(acknowledged, "Forgotten") },
+    },
+    async (context) => {
+      const layout = registry.layoutOf(existing(context.req.valid("param").name));
+      for (const { uuid } of await admin.indicesOf(layout))
+        facts.update(uuid, { versioning: null });
+      return context.json({ acknowledged: true as const }, 200);
     },
   );
 

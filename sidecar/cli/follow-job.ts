@@ -50,7 +50,7 @@ function inWords(key: string, value: unknown): string[] {
   return [value].flat().map((each) => `${label}: ${shown(each)}`);
 }
 
-/** The exit code is 1 unless the job is done and has left no document out. */
+/** The exit code is 1 unless the job is done, and no product was skipped or has failed. */
 export function reportJob(job: JobView, json: boolean | undefined): void {
   const result: Record<string, unknown> = job.result ?? {};
   if (json) printJson(job);
@@ -61,5 +61,5 @@ export function reportJob(job: JobView, json: boolean | undefined): void {
       ...lines.map((line) => `  ${line}`),
     ]);
   }
-  if (job.state !== "done" || result.skipped) process.exitCode = 1;
+  if (job.state !== "done" || result.skipped || result.failed) process.exitCode = 1;
 }

@@ -7,6 +7,8 @@ import { createProfile, findProfile } from "./importing/profile.ts";
 import { type SidecarClient, urlOption } from "./sidecar-client.ts";
 import { printJson, printLines } from "./terminal.ts";
 
+const SAMPLED_PRODUCTS = 2_000;
+
 interface Flags {
   profile?: string;
   index?: string;
@@ -25,6 +27,31 @@ function parseQuery(text: string): unknown {
   }
 }
 
+function parseRate(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Expected a number above 0.");
+}
+
+async function requireField(client: SidecarClient, index: string, field: string): Promise<void> {
+  const path = `/${encodeURIComponent(index)}/_search?filter_path=hits.hits._source`;
+  // From the source, because an image field is often not indexed.
+  const search = {
+    size: SAMPLED_PRODUCTS,
+    _source: [field],
+    query: { function_score: { random_score: {} } },
+  };
+  const { hits } = await client.cluster<{ hits?: { hits: { _source: object }[] } }>(
+    "POST",
+    path,
+    search,
+  );
+  if (hits?.hits.some(({ _source }) => Object.keys(_source).length > 0)) return;
+  throw new LookalikeError(
+    "invalid_settings",
+    `No product in a sample of ${index} has the field ${field}`,
+  );
+}
+
 async function profileFor(
   client: SidecarClient,
   { profile, index, imageField }: Flags,
@@ -32,11 +59,18 @@ async function profileFor(
   if (profile) return profile;
   if (!index) throw new LookalikeError("invalid_settings", "Give --index or --profile");
   const found = await findProfile(client, index);
+  const unknown = imageField?.find((field) => !found?.images?.includes(field));
+  if (found && unknown) {
+    const reason = `Profile ${found.name} covers ${index}, and does not read images from ${unknown}. To start again: lookalike profiles --delete ${found.name}`;
+    throw new LookalikeError("conflict", reason);
+  }
   if (found) return found.name;
   if (!imageField) {
     const reason = `No profile covers ${index}. Make one with: lookalike backfill --index ${index} --image-field FIELD`;
     throw new LookalikeError("no_profile", reason);
   }
+  // A profile for a mistyped index or field would stay behind, and seem to work.
+  for (const field of imageField) await requireField(client, index, field);
   const { name } = await createProfile(client, index, imageField);
   console.error(`Created profile ${name}.`);
   return name;
@@ -77,7 +111,7 @@ const rewriteCommand = (type: string, description: string): Command =>
       "only these products: query_string syntax, or a query in JSON",
       parseQuery,
     )
-    .option("--max-per-second <count>", "the most products to take in a second", Number)
+    .option("--max-per-second <count>", "the most products to take in a second", parseRate)
     .addOption(
       new Option(
         "--versioning <kind>",

@@ -8,7 +8,7 @@ import { importCommand } from "./import.ts";
 import { jobCommands } from "./job-commands.ts";
 import { searchCommand } from "./search.ts";
 import { serveCommand } from "./serve.ts";
-import { jobsCommand, statusCommand } from "./status-commands.ts";
+import { jobsCommand, profilesCommand, statusCommand } from "./status-commands.ts";
 
 config({ quiet: true });
 
@@ -19,7 +19,7 @@ const program = new Command("lookalike")
   .addCommand(demoCommand())
   .addCommand(importCommand())
   .addCommand(searchCommand());
-for (const command of [...jobCommands(), jobsCommand(), statusCommand()])
+for (const command of [...jobCommands(), jobsCommand(), statusCommand(), profilesCommand()])
   program.addCommand(command);
 
 try {

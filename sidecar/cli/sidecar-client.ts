@@ -5,7 +5,7 @@ import { LookalikeError, messageOf } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { printable } from "./terminal.ts";
 
-type Method = "GET" | "PUT" | "POST";
+type Method = "GET" | "PUT" | "POST" | "DELETE";
 /** Bytes go as they are, a string as NDJSON, anything else as JSON. */
 type Body = Buffer | string | object;
 

@@ -12,6 +12,7 @@ interface Flags {
   url?: string;
   json?: boolean;
   cancel?: boolean;
+  delete?: string;
 }
 
 const lineOf = (job: JobView): string =>
@@ -60,10 +61,27 @@ export function statusCommand(): Command {
       });
       const all = (await Promise.all(asking)).flat();
       if (json) return printJson(all);
-      const lines = all.flatMap(({ profile, index, ready, pending, failed, other, refusal }) => [
-        `${index} (profile ${profile}): ${ready} ready, ${pending} pending, ${failed} failed, ${other} with no image or not enriched`,
-        ...(refusal ? [`  ${refusal}`] : []),
-      ]);
+      const lines = all.flatMap(
+        ({ profile, index, ready, pending, failed, other, refusal, commonest_errors: errors }) => [
+          `${index} (profile ${profile}): ${ready} ready, ${pending} pending, ${failed} failed, ${other} with no image or not enriched`,
+          ...errors.map(({ error, count }) => `  ${count} x ${error}`),
+          ...(refusal ? [`  ${refusal}`] : []),
+        ],
+      );
       printLines(lines.length > 0 ? lines : ["No profile covers an index."]);
+    });
+}
+
+export function profilesCommand(): Command {
+  return new Command("profiles")
+    .description("print the profiles as JSON")
+    .option("--delete <name>", "delete this one first; its products keep what was added")
+    .addOption(urlOption())
+    .action(async ({ url, delete: name }: Flags) => {
+      const client = await createAdminClient(readSettings(process.env), url);
+      if (name) await client.admin("DELETE", `/_lookalike/profiles/${encodeURIComponent(name)}`);
+      printJson(
+        (await client.admin<{ profiles: object[] }>("GET", "/_lookalike/profiles")).profiles,
+      );
     });
 }

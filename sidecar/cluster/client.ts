@@ -22,6 +22,9 @@ export function createClusterClient(upstream: Settings["upstream"], ca?: Buffer)
   });
 }
 
+export const isClientError = (error: unknown): boolean =>
+  error instanceof errors.ElasticsearchClientError;
+
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof errors.ResponseError ? error.statusCode : undefined;
 
@@ -44,9 +47,12 @@ export function clusterError(doing: string, cause: unknown): LookalikeError {
   const reason = refused
     ? `the cluster refused its credentials with ${statusOf(cause)}: see LOOKALIKE_UPSTREAM_API_KEY, or _USERNAME and _PASSWORD`
     : reasonOf(cause) || "the cluster (LOOKALIKE_UPSTREAM) did not answer";
-  return new LookalikeError("cluster_unavailable", `the sidecar could not ${doing}: ${reason}`, {
-    cause,
-  });
+  const options = { cause, passing: !refused && statusOf(cause) !== 400 };
+  return new LookalikeError(
+    "cluster_unavailable",
+    `the sidecar could not ${doing}: ${reason}`,
+    options,
+  );
 }
 
 /** Lets jobs search through the same code as callers do. */

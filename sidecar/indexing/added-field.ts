@@ -18,6 +18,8 @@ const WAITING_KEYS = ["host", "due", "attempts"] as const;
 
 export interface Result {
   slots: Record<string, StoredSlot>;
+  /** Stored slots that stay as they are. */
+  kept?: string[];
   /** Set when the worker has more to do. */
   waiting?: Waiting;
 }
@@ -62,15 +64,23 @@ export function addedToPartial(merge: Merge, result: Result): Stored | undefined
   if (fields.length === 0) return undefined;
   const before = stored && slotsIn(stored, layout.space);
   const changes: StoredSlots = {};
-  for (const name of fields.flatMap((field) => field.slots)) {
+  const othersRemain = fields.length < layout.fields.length;
+  // With every field at hand, the slots of fields that have left the profile go too.
+  const names = [
+    ...fields.flatMap((field) => field.slots),
+    ...(othersRemain ? [] : Object.keys(before ?? {})),
+  ];
+  for (const name of names.filter((each) => !result.kept?.includes(each))) {
     const slot = result.slots[name];
     if (slot) changes[name] = overwriting(before && (before[name] ?? {}), slot, SLOT_KEYS);
     else if (before ? before[name] : mappedSlots.includes(name)) changes[name] = null;
   }
 
-  const othersRemain = fields.length < layout.fields.length;
   const waitedFor = waitingIn(stored) ?? (stored?.state === "pending" ? {} : undefined);
-  const waiting = result.waiting ?? (othersRemain ? waitedFor : undefined);
+  // The back-off of an image that is being replaced does not pass to the others.
+  const replacesFailure = Object.keys(changes).some((name) => before?.[name]?.error);
+  const inherited = waitedFor && replacesFailure ? { host: waitedFor.host } : waitedFor;
+  const waiting = result.waiting ?? (othersRemain ? inherited : undefined);
   const status = statusOf(layout, { ...before, ...changes }, waiting);
   // With one field cleared and the others unknown, the stored state is the best that is known.
   const keepsStatus = !stored && !status.state && othersRemain;

@@ -15,12 +15,9 @@ interface Wanted {
 /** Makes sure that a write's index exists and maps `slots`. */
 export type PrepareIndex = (caller: Caller, wanted: Wanted) => Promise<CoveredIndex>;
 
-/**
- * An update that can never apply. It makes the cluster create the index just as the caller's own
- * write would: under their rights, `action.auto_create_index` and the templates.
- */
-function autoCreation(name: string): string {
-  const update = { _index: name, _id: "-", if_seq_no: 0, if_primary_term: Number.MAX_SAFE_INTEGER };
+/** The bulk lines of an update that can never apply, sent for its effect on a missing index. */
+export function impossibleUpdate(metadata: object): string {
+  const update = { ...metadata, _id: "-", if_seq_no: 0, if_primary_term: Number.MAX_SAFE_INTEGER };
   return `${JSON.stringify({ update })}\n{"doc":{}}\n`;
 }
 
@@ -30,7 +27,9 @@ export function createIndexPreparer(coverage: Coverage, mappings: Mappings): Pre
     // for good.
     let lookup = await coverage.current(name);
     if (lookup.found === "none" && mayCreate) {
-      await caller.post("/_bulk", autoCreation(name));
+      // The cluster creates it just as the caller's own write would: under their rights,
+      // `action.auto_create_index` and the templates.
+      await caller.post("/_bulk", impossibleUpdate({ _index: name }));
       lookup = await coverage.current(name);
     }
     if (lookup.found === "hidden") throw hiddenFromSidecar(name);

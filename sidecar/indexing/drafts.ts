@@ -1,11 +1,11 @@
 import { hostKey } from "../images/references.ts";
-import type { Stored } from "../profiles/stored-shape.ts";
+import { type Stored, slotsIn } from "../profiles/stored-shape.ts";
 import { addedToPartial, addedToWhole, type Result } from "./added-field.ts";
 import type { Document } from "./documents.ts";
-import type { Filled } from "./slots.ts";
+import type { Filled, Subject } from "./slots.ts";
 import type { Source } from "./sources.ts";
 
-const NO_ROOM =
+export const NO_ROOM =
   "there was no room for its vectors under the cluster's size limit: send it in a smaller request";
 
 /** What one document of a write would gain. */
@@ -15,6 +15,26 @@ export interface Draft {
   /** What to add when there is no room for `added`, and then for that. */
   lighter(): [Stored | undefined, Stored];
 }
+
+/** The slots that already hold these very images. */
+function unchangedSlots({ sources, stored }: Subject): string[] {
+  return sources
+    .filter(
+      (source) =>
+        "url" in source &&
+        stored[source.slot]?.vector &&
+        stored[source.slot]?.source === source.fingerprint,
+    )
+    .map(({ slot }) => slot);
+}
+
+/** An update that only repeats its images needs no vector, and so no room. */
+export const needsNothing = (subject: Subject): boolean =>
+  unchangedSlots(subject).length === subject.sources.length;
+
+export const bareMarker = (deferrable: boolean): Stored => ({
+  state: deferrable ? "pending" : "failed",
+});
 
 export interface Circumstances {
   sources: Source[];
@@ -29,7 +49,7 @@ export interface Circumstances {
 export function draftOf(
   document: Document,
   { sources, stored, mappedSlots, deferrable }: Circumstances,
-  outcome: Filled | string = NO_ROOM,
+  outcome: Filled | string,
 ): Draft {
   const { layout, partial, fields } = document;
 
@@ -42,16 +62,16 @@ export function draftOf(
   }
 
   function without(error: string): Stored | undefined {
-    const [first] = sources;
-    if (!first) return added({ slots: {} });
-    if (!deferrable) return added({ slots: { [first.slot]: { error } } });
-    return added({ slots: {}, waiting: { host: "url" in first ? hostKey(first.url) : 0 } });
+    const kept = partial ? unchangedSlots({ sources, stored: slotsIn(stored, layout.space) }) : [];
+    const first = sources.find(({ slot }) => !kept.includes(slot));
+    if (!first) return added({ slots: {}, kept });
+    if (!deferrable) return added({ slots: { [first.slot]: { error } }, kept });
+    // A shop's own vector may well be the same, and stays until the worker has compared it.
+    if (partial && "ownVector" in first) kept.push(first.slot);
+    return added({ slots: {}, kept, waiting: { host: "url" in first ? hostKey(first.url) : 0 } });
   }
 
-  const lighter: Draft["lighter"] = () => [
-    without(NO_ROOM),
-    { state: deferrable ? "pending" : "failed" },
-  ];
+  const lighter: Draft["lighter"] = () => [without(NO_ROOM), bareMarker(deferrable)];
   if (typeof outcome === "string") return { document, added: without(outcome), lighter };
   const host = deferrable ? (outcome.unfinished ?? outcome.passing) : undefined;
   const waiting = host === undefined ? undefined : { host };

@@ -7,8 +7,9 @@ import { unlessMalformed } from "../proxy/json-spans.ts";
 import type { WriteItem } from "../proxy/ndjson.ts";
 import type { Privilege, Rights } from "../proxy/rights.ts";
 import type { PrepareIndex } from "./destinations.ts";
-import { documentsIn } from "./documents.ts";
-import { type Draft, draftOf } from "./drafts.ts";
+import { type Document, documentsIn } from "./documents.ts";
+import { bareMarker, type Draft, draftOf, NO_ROOM, needsNothing } from "./drafts.ts";
+import type { Markers } from "./fitting.ts";
 import { inTurns } from "./in-turns.ts";
 import { readStored } from "./read-stored.ts";
 import type { Filled, FillSlots, Subject } from "./slots.ts";
@@ -19,6 +20,9 @@ import { type Versionings, versioningOf } from "./versioning.ts";
 const BYTES_A_DIMENSION = 10;
 /** Where the worker can do the rest. The cluster also refuses requests near a tenth of its heap. */
 const DEFERRABLE_GROWTH_BYTES = 32 * 1024 * 1024;
+
+/** Further documents of a request get only a marker, which takes a fraction of the memory. */
+const DOCUMENTS_IN_FULL = 20_000;
 
 /** The items of one request that go to one name. */
 export interface Destination {
@@ -37,7 +41,8 @@ export interface Write {
   deadline: AbortSignal;
   /** By how many bytes it may grow, and about how many its destinations have claimed. */
   room: number;
-  growth: { bytes: number };
+  growth: { bytes: number; documents: number };
+  markers: Markers;
 }
 
 export type Enrich = (write: Write, destination: Destination) => Promise<Draft[]>;
@@ -59,20 +64,20 @@ export function createEnricher(parts: Parts): Enrich {
   const { rights, images, fillSlots, prepareIndex, versionings } = parts;
 
   /** A write that the caller may not make goes on untouched, for the cluster to refuse. */
-  async function permitted(
+  async function privilegesOf(
     caller: Caller,
     { name, index, items }: Destination,
-  ): Promise<Set<WriteItem>> {
+  ): Promise<Set<Privilege>> {
     // The cluster resolves date math before it judges a write, but not when it is asked.
     const judged = name.startsWith("<") ? (index?.name ?? withoutDateMath(name)) : name;
     const granted = new Set<Privilege>();
     for (const privilege of new Set(items.map(privilegeFor))) {
       if (await rights(caller, [judged], privilege)) granted.add(privilege);
     }
-    return new Set(items.filter((item) => granted.has(privilegeFor(item))));
+    return granted;
   }
 
-  /** Leaves out the subjects whose vectors the request has no room for. */
+  /** Leaves out the subjects that need no vector, and those whose vectors there is no room for. */
   async function fill(
     write: Write,
     layout: Layout,
@@ -80,9 +85,10 @@ export function createEnricher(parts: Parts): Enrich {
     deferrable: boolean,
   ): Promise<Map<Subject, Filled>> {
     const limit = deferrable ? Math.min(write.room, DEFERRABLE_GROWTH_BYTES) : write.room;
-    const affordable = subjects.filter(({ sources }) => {
-      const bytes = sources.length * layout.space.dims * BYTES_A_DIMENSION;
-      const fits = bytes === 0 || write.growth.bytes + bytes <= limit;
+    const affordable = subjects.filter((subject) => {
+      if (needsNothing(subject)) return false;
+      const bytes = subject.sources.length * layout.space.dims * BYTES_A_DIMENSION;
+      const fits = write.growth.bytes + bytes <= limit;
       if (fits) write.growth.bytes += bytes;
       return fits;
     });
@@ -98,16 +104,23 @@ export function createEnricher(parts: Parts): Enrich {
   return async (write, destination) => {
     const { caller, repeated } = write;
     const { name, layout, index: seen } = destination;
-    const found = await inTurns(
-      destination.items,
-      (item) => unlessMalformed(() => documentsIn(item, layout)) ?? [],
-    );
+    const read = (item: WriteItem): Document[] =>
+      unlessMalformed(() => documentsIn(item, layout)) ?? [];
+    const found: Document[] = [];
+    const overflow: WriteItem[] = [];
+    await inTurns(destination.items, (item) => {
+      const inItem = read(item);
+      if (inItem.length === 0) return;
+      if (write.growth.documents++ < DOCUMENTS_IN_FULL || found.length === 0) found.push(...inItem);
+      else overflow.push(item);
+    });
     const tellsVersioning = seen && versionings.isNews(seen, versioningOf(destination.items));
-    if (!tellsVersioning && found.every((documents) => documents.length === 0)) return [];
+    if (!tellsVersioning && found.length === 0) return [];
 
-    const items = await permitted(caller, destination);
-    const documents = found.flat().filter(({ item }) => items.has(item));
-    const versioning = versioningOf([...items]);
+    const granted = await privilegesOf(caller, destination);
+    const isPermitted = (item: WriteItem): boolean => granted.has(privilegeFor(item));
+    const documents = found.filter(({ item }) => isPermitted(item));
+    const versioning = versioningOf(destination.items.filter(isPermitted));
     if (seen) versionings.learn(seen, versioning);
     if (documents.length === 0) return [];
     const prepare = async (slots: string[]): Promise<CoveredIndex> => {
@@ -126,9 +139,9 @@ export function createEnricher(parts: Parts): Enrich {
       caller,
       merging.map(({ item }) => item),
     );
-    const subjects = await inTurns(documents, ({ item, fields }) => ({
+    const subjects = await inTurns(documents, ({ item, fields, partial }) => ({
       sources: sourcesOf(layout, fields),
-      stored: slotsIn(stored.get(item), layout.space),
+      stored: slotsIn(partial ? stored.get(item) : undefined, layout.space),
     }));
     const filled = await fill(write, layout, subjects, deferrable);
 
@@ -148,6 +161,9 @@ export function createEnricher(parts: Parts): Enrich {
       failure = error.message;
       deferrable &&= error.passing;
     }
+    await inTurns(overflow.filter(isPermitted), (item) => {
+      for (const document of read(item)) write.markers.add(document, bareMarker(deferrable));
+    });
     return inTurns(documents, (document, at) => {
       const subject = subjects[at] as Subject;
       const { sources } = subject;
@@ -157,7 +173,7 @@ export function createEnricher(parts: Parts): Enrich {
         mappedSlots: index.slots,
         deferrable,
       };
-      return draftOf(document, circumstances, failure ?? filled.get(subject));
+      return draftOf(document, circumstances, failure ?? filled.get(subject) ?? NO_ROOM);
     });
   };
 }

@@ -66,3 +66,23 @@ export async function fit(drafts: Draft[], room: number): Promise<Fitted> {
     unmarked: drafts.length - marked.length,
   };
 }
+
+/** Edits that are made at once, while there is room, so that their documents need not be kept. */
+export class Markers {
+  readonly edits: Edit[] = [];
+  unmarked = 0;
+  room: number;
+
+  constructor(room: number) {
+    this.room = room;
+  }
+
+  add(document: Document, marker: Stored): void {
+    const { edits, growth } = optionOf(document, marker);
+    if (growth > this.room) this.unmarked++;
+    else {
+      this.room -= growth;
+      this.edits.push(...edits);
+    }
+  }
+}

@@ -28,13 +28,23 @@ export interface Versionings {
 const strictness = (versioning: Versioning | null | undefined): number =>
   versioning ? versionings.indexOf(versioning) : -1;
 
-/** The strictest among the items. A plain delete says nothing: any application may send one. */
+function versioningIn({
+  action,
+  version = "",
+  versionType = "internal",
+}: WriteItem): Versioning | undefined {
+  // Any application may send a plain delete.
+  if (versionType === "internal") return action === "delete" ? undefined : "internal";
+  const refusedByCluster = !/^\d+$/.test(version) || action === "update" || action === "create";
+  if (refusedByCluster) return undefined;
+  if (versionType === "external_gte") return versionType;
+  return versionType === "external" || versionType === "external_gt" ? "external" : undefined;
+}
+
+/** The strictest among the items. */
 export function versioningOf(items: WriteItem[]): Versioning | undefined {
-  const levels = items.map(({ action, versionType = "internal" }) => {
-    if (versionType !== "internal") return versionType === "external_gte" ? 2 : 1;
-    return action === "delete" ? -1 : 0;
-  });
-  return versionings[levels.reduce((a: number, b) => Math.max(a, b), -1)];
+  const seen = new Set(items.map(versioningIn));
+  return versionings.findLast((versioning) => seen.has(versioning));
 }
 
 function safetyUnder(index: CoveredIndex, versioning: Versioning | undefined): Safety {
@@ -54,7 +64,7 @@ function safetyUnder(index: CoveredIndex, versioning: Versioning | undefined): S
   }
   if (!versioning) {
     return refuse(
-      'the sidecar has seen no write to it, and must know whether the application sets version_type. Give the job "versioning": "internal" if it does not, or "external" if it does',
+      'the sidecar has seen no write to it, and must know whether the application sets version_type. Give the job "versioning": "internal" (--versioning internal) if it does not, or "external" if it does',
     );
   }
   if (index.hasFinalPipeline)

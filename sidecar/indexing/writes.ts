@@ -13,8 +13,9 @@ import { splice } from "../proxy/splice.ts";
 import { MAX_WAIT_SECONDS } from "../settings.ts";
 import type { Draft } from "./drafts.ts";
 import type { Destination, Enrich, Write } from "./enrich.ts";
-import { fit } from "./fitting.ts";
+import { fit, Markers } from "./fitting.ts";
 import { inTurns } from "./in-turns.ts";
+import { createItemAllowance } from "./item-allowance.ts";
 import { documentKey, type Turn, type WriteOrder } from "./write-order.ts";
 
 type WriteRoute = Extract<Route, { kind: "write" }> | { kind: "bulk"; index?: string };
@@ -45,7 +46,7 @@ function itemsOf(
   }
   const { index, id } = route;
   const action = parameters.get("op_type") === "create" ? "create" : route.action;
-  const versionType = parameters.get("version_type");
+  const [version, versionType] = [parameters.get("version"), parameters.get("version_type")];
   return [
     {
       action,
@@ -53,6 +54,7 @@ function itemsOf(
       id,
       routing,
       requireAlias,
+      version,
       versionType,
       body: body && unlessMalformed(() => jsonIn(body)),
     },
@@ -74,6 +76,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
   const { coverage, order, enrich, sizeLimit, onPending, waitMs, log } = parts;
   // One at a time, so that turns are taken in order of arrival however long a lookup takes.
   const admit = pLimit(1);
+  const withAllowance = createItemAllowance();
 
   async function coveredDestinations(all: WriteItem[], warnings: string[]): Promise<Destination[]> {
     const byName = new Map(all.map(({ index }) => [index, [] as WriteItem[]]));
@@ -124,7 +127,11 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     );
     const drafts = (await Promise.all(drafting)).flat();
     if (drafts.length === 0) return undefined;
-    const { edits, unmarked, lightened } = await fit(drafts, write.room);
+    const { markers } = write;
+    const fitted = await fit(drafts, markers.room);
+    const edits = fitted.edits.concat(markers.edits);
+    const unmarked = fitted.unmarked + markers.unmarked;
+    const lightened = fitted.lightened || markers.edits.length > 0;
     if (unmarked > 0)
       warnings.push(`${unmarked} documents, as the request is at the cluster's size limit`);
     const pending = drafts.filter(({ added }) => lightened || added?.state === "pending");
@@ -140,17 +147,21 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     return exchange.forward({ ...changes, replyHeaders, outlivesClient: true });
   }
 
-  return async (exchange, route) => {
+  async function handle(
+    exchange: Exchange,
+    route: WriteRoute,
+    hold: (item: WriteItem) => WriteItem,
+  ): Promise<void> {
     const body = await exchange.jsonBody();
     const deadline = new AbortController();
     const patienceMs = waitAskedFor(exchange) ?? waitMs;
     const arrived = performance.now();
     const warnings: string[] = [];
-    const reading = inTurns(itemsOf(route, exchange.parameters(), body), (item) => item).catch(
-      passMalformed,
-    );
+    const reading = inTurns(itemsOf(route, exchange.parameters(), body), hold).catch(passMalformed);
     const looking = reading.then((items = []) => coveredDestinations(items, warnings));
     const admitted = admit(async () => takeTurn((await reading) ?? [], await looking));
+    // `looking` reports the same failure, just below.
+    admitted.catch(() => {});
     const destinations = await looking;
     // A write that no profile covers has no turn to wait for.
     if (destinations.length === 0) return forward(exchange, warnings, {});
@@ -163,7 +174,14 @@ export function createWriteHandler(parts: Parts): HandleWrite {
       await turn.ready;
       const room = (await sizeLimit()) - (body?.length ?? 0);
       const caller = exchange.caller({ outlivesClient: true });
-      const write = { caller, repeated, deadline: deadline.signal, room, growth: { bytes: 0 } };
+      const write = {
+        caller,
+        repeated,
+        deadline: deadline.signal,
+        room,
+        growth: { bytes: 0, documents: 0 },
+        markers: new Markers(room),
+      };
       const edited = await enriched(body ?? Buffer.alloc(0), write, destinations, warnings);
       // An update can be asked to return its document.
       const updates = destinations.some((each) =>
@@ -177,5 +195,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
       clearTimeout(timer);
       turn.release();
     }
-  };
+  }
+
+  return (exchange, route) => withAllowance((hold) => handle(exchange, route, hold));
 }

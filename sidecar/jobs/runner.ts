@@ -5,6 +5,7 @@ import type { Registry } from "../profiles/registry.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import type { Job, JobStore } from "../store/jobs.ts";
 import type { JobType } from "./job-type.ts";
+import { persistently } from "./persistence.ts";
 import { createProgressReporter } from "./progress.ts";
 
 export interface JobRunner {
@@ -51,7 +52,12 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
     try {
       const { type, layout } = resolve(job.type, job.profile);
       const context = { layout, signal, progress, checkpoint: checkpoint ?? undefined };
-      outcome = { state: "done", result: await type.run(job.options, context) };
+      const result = await persistently(
+        (attempt) => type.run(job.options, attempt),
+        context,
+        (reason) => log.warn(`the ${job.type} job ${id} is waiting: ${reason}`),
+      );
+      outcome = { state: "done", result };
     } catch (error) {
       if (!signal.aborted) log.error({ err: error }, `the ${job.type} job ${id} failed`);
       outcome = { state: "failed", error: errorBody(error).error.reason };

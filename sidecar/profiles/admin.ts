@@ -26,6 +26,9 @@ interface Parts {
   mappings: Mappings;
 }
 
+const imageSettings = ({ images, vector, url_template, slots }: Profile): string =>
+  JSON.stringify([images, vector, url_template, slots]);
+
 export function createProfileAdmin({ client, registry, coverage, mappings }: Parts): ProfileAdmin {
   async function indicesOf(layout: Layout): Promise<CoveredIndex[]> {
     const { indices: patterns, vector } = layout.profile;
@@ -82,6 +85,18 @@ export function createProfileAdmin({ client, registry, coverage, mappings }: Par
     }
     // Another profile may have been put in the meantime.
     refuseOverlap(profile, indices);
+    const before = registry.get(profile.name)?.profile;
+    if (before && imageSettings(before) !== imageSettings(profile)) {
+      warnings.push(
+        "products that are already indexed need a backfill to match the new image settings",
+      );
+    }
+    for (const { name, dataStream } of indices) {
+      if (dataStream || namesIndex(profile, name)) continue;
+      warnings.push(
+        `[${name}] is covered only through an alias: list a pattern for its successors too, or a rebuild will need a backfill`,
+      );
+    }
     registry.put(profile);
     coverage.forget();
     return { covers: indices.map(({ name }) => name), warnings };
@@ -107,5 +122,5 @@ export function createProfileAdmin({ client, registry, coverage, mappings }: Par
 
 export function hiddenFromSidecar(name: string): LookalikeError {
   const reason = `the sidecar's own credentials lack the view_index_metadata privilege on [${name}]`;
-  return new LookalikeError("cluster_unavailable", reason);
+  return new LookalikeError("cluster_unavailable", reason, { passing: false });
 }

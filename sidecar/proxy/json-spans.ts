@@ -27,6 +27,11 @@ const BACKSLASH = 0x5c;
 const SLASH = 0x2f;
 const STAR = 0x2a;
 const SPACE = 0x20;
+const MINUS = 0x2d;
+const DIGIT_0 = 0x30;
+const DIGIT_9 = 0x39;
+const STRUCTURE = [QUOTE, OPEN_BRACKET, OPEN_BRACE, CLOSE_BRACE, SLASH];
+const WORTH_SEARCHING_BYTES = 128;
 /** The limit of the cluster's own parser. */
 const MAX_NESTING = 1000;
 
@@ -78,6 +83,17 @@ function stringEnd(bytes: Buffer, from: number, to: number): number {
   throw new SyntaxError("unclosed string");
 }
 
+/** The length of an array's content, if that is only numbers. Native searches pass a vector ten times as fast. */
+function plainNumbersAfter(bytes: Buffer, bracket: number, to: number): number {
+  const first = bytes[bracket + 1] ?? 0;
+  if (first !== MINUS && (first < DIGIT_0 || first > DIGIT_9)) return 0;
+  const rest = bytes.subarray(bracket + 1, to);
+  const length = rest.indexOf(CLOSE_BRACKET);
+  if (length < WORTH_SEARCHING_BYTES) return 0;
+  const content = rest.subarray(0, length);
+  return STRUCTURE.some((byte) => content.includes(byte)) ? 0 : length;
+}
+
 function containerEnd(bytes: Buffer, from: number, to: number): number {
   let depth = 0;
   for (let at = from; at < to; at++) {
@@ -85,6 +101,7 @@ function containerEnd(bytes: Buffer, from: number, to: number): number {
     if (byte === QUOTE) at = stringEnd(bytes, at, to) - 1;
     else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
       if (++depth > MAX_NESTING) throw new SyntaxError("nested too deeply");
+      if (byte === OPEN_BRACKET) at += plainNumbersAfter(bytes, at, to);
     } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) {
       if (--depth === 0) return at + 1;
     } else if (byte === SLASH) at = commentEnd(bytes, at, to) - 1;

@@ -19,6 +19,7 @@ export interface WriteItem {
   id?: string;
   routing?: string;
   requireAlias: boolean;
+  version?: string;
   versionType?: string;
   body?: Json;
 }
@@ -58,18 +59,20 @@ export function* readBulk(
     if (!metadata || !isWriteAction(metadata.key)) throw new SyntaxError("unknown action");
     let { index, routing, requireAlias } = defaults;
     let id: string | undefined;
+    let version: string | undefined;
     let versionType: string | undefined;
     for (const field of members(metadata)) {
       if (isNull(field)) continue;
       if (field.key === "_index") index = stringOf(field);
       else if (field.key === "_id") id = stringOf(field);
       else if (field.key === "routing") routing = stringOf(field);
+      else if (field.key === "version") version = stringOf(field);
       else if (field.key === "version_type") versionType = stringOf(field);
       else if (field.key === "require_alias") requireAlias = stringOf(field) === "true";
     }
     if (index === undefined) throw new SyntaxError("no index");
     const body = metadata.key === "delete" ? undefined : remaining.next().value;
-    yield { action: metadata.key, index, id, routing, requireAlias, versionType, body };
+    yield { action: metadata.key, index, id, routing, requireAlias, version, versionType, body };
   }
 }
 

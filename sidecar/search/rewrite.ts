@@ -60,7 +60,7 @@ async function substitute(
   return bestSlotQuery({ ...search, k, required: [these], excluded: [], plan }, { boost, _name });
 }
 
-export function createRewriter({ findTarget, images, planner }: Parts): Rewrite {
+export function createClauseRewriter({ findTarget, images, planner }: Parts): Rewrite {
   async function neighbourSearch(
     request: SearchRequest,
     scope: Scope,

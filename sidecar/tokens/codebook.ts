@@ -8,6 +8,8 @@ import { createHash } from "node:crypto";
 /** Tokens of one codebook share their high bits; the low 24 say which position and centroid. */
 export const MAX_CELLS = 2 ** 24;
 
+const MAX_K = 2 ** 20;
+
 export interface Codebook {
   /** From the centroids, so that two codebooks never share tokens. */
   id: number;
@@ -20,7 +22,14 @@ export interface Codebook {
 
 export function createCodebook(shape: Omit<Codebook, "id">): Codebook {
   const { dims, m, k, centroids } = shape;
-  if (m < 1 || m > dims || k < 1 || m * k > MAX_CELLS || centroids.length !== k * dims) {
+  if (
+    m < 1 ||
+    m > dims ||
+    k < 1 ||
+    k > MAX_K ||
+    m * k > MAX_CELLS ||
+    centroids.length !== k * dims
+  ) {
     throw new RangeError(`no codebook has m=${m}, k=${k} and ${centroids.length} values`);
   }
   const digest = createHash("sha256").update(`${m},${k},`).update(centroids).digest();

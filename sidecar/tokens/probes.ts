@@ -43,8 +43,14 @@ export function chooseProbes(
   return { tokens, reach: Math.sqrt(squaredReach), crowd };
 }
 
-function nearestFirst(distances: Float32Array): Uint32Array {
-  return new Uint32Array(distances.length)
-    .map((_, centroid) => centroid)
-    .sort((a, b) => (distances[a] as number) - (distances[b] as number));
+/** Sorts numbers and not indices, which needs no comparator. A float's bits rise as it does. */
+function nearestFirst(distances: Float32Array): Float64Array {
+  const { length } = distances;
+  const bits = new Uint32Array(distances.buffer);
+  const keys = new Float64Array(length);
+  for (let centroid = 0; centroid < length; centroid++)
+    keys[centroid] = (bits[centroid] as number) * length + centroid;
+  keys.sort();
+  for (let at = 0; at < length; at++) keys[at] = (keys[at] as number) % length;
+  return keys;
 }

@@ -1,3 +1,4 @@
+import getPort from "get-port";
 import { describe, expect, it } from "vitest";
 import { VERSIONS } from "./support/engines.ts";
 import { ok } from "./support/http.ts";
@@ -33,7 +34,15 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     expect((await shop.finished((await submit()).body.id)).result).toMatchObject({ ready: 3 });
     const { body } = await shop.admin("GET", "/_lookalike/profiles/ask/status");
     expect(body.indices).toEqual([
-      { index: "ask", ready: 3, pending: 0, failed: 0, other: 0, versioning: "internal" },
+      {
+        index: "ask",
+        ready: 3,
+        pending: 0,
+        failed: 0,
+        other: 0,
+        commonest_errors: [],
+        versioning: "internal",
+      },
     ]);
   });
 
@@ -115,6 +124,40 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     expect(await shop.count("paced", "lookalike.state:ready")).toBe(2000);
   });
 
+  it("outlasts a block on writes, and a restart without the cluster", async () => {
+    await existing("blocked", 20);
+    const block = (write) =>
+      ok(shop.direct("PUT", "/blocked/_settings", { "blocks.write": write }));
+    await block(true);
+    const id = await shop.startJob(job("backfill", "blocked"));
+    await eventually(() => shop.images.fetchesOf("?blocked") === 5);
+    await shop.start({ LOOKALIKE_UPSTREAM: `http://127.0.0.1:${await getPort()}` });
+    await shop.sidecar.embedder.ready();
+    expect((await shop.job(id)).state).toBe("running");
+    await shop.start();
+    await shop.sidecar.embedder.ready();
+    await block(false);
+    expect((await shop.finished(id)).result).toMatchObject({ written: 20, skipped: 0 });
+  });
+
+  it("fails when its profile is deleted, and passes over an index that is", async () => {
+    const started = async (index) => {
+      await existing(index, 200);
+      const id = await shop.startJob(job("backfill", index, { max_per_second: 10 }));
+      await eventually(() => shop.count(index, "lookalike.state:ready"));
+      return id;
+    };
+    const orphan = await started("orphan");
+    await ok(shop.admin("DELETE", "/_lookalike/profiles/orphan"));
+    expect((await shop.finished(orphan)).error).toMatch(/has left the profile/);
+    const vanishing = await started("vanishing");
+    await ok(shop.direct("DELETE", "/vanishing"));
+    expect(await shop.finished(vanishing)).toMatchObject({
+      state: "done",
+      result: { deleted_indices: ["vanishing"] },
+    });
+  });
+
   it("gets past a host that hangs", async () => {
     const release = shop.otherImages.hold("*");
     const products = Array.from({ length: 300 }, (_, at) => ({
@@ -154,6 +197,14 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     await eventually(async () => (await shop.picturedAs("drift", "1")).length === 0);
     // It is from before the profile, and no backfill has been asked to take it.
     expect((await stored("drift", "3")).lookalike).toBeUndefined();
+
+    // A long back-off belongs to the old image, and not to the one that replaces it.
+    const waiting = { host: 1, attempts: 9, due: Date.now() + 3_600_000 };
+    await change("0", {
+      image: image(1, "drift-newer"),
+      lookalike: { state: "failed", private_v1: { waiting } },
+    });
+    await eventually(async () => `${await shop.picturedAs("drift", "0")}` === "1");
 
     await backfill("drift");
     await ok(shop.direct("PUT", "/drift/_doc/new", { image: image(2, "drift") }));

@@ -63,7 +63,10 @@ describe.each(VERSIONS)("kill -9, and the job commands, on %s", (version) => {
   });
 
   it("resumes a backfill", async () => {
+    await ok(direct("PUT", "/crash_v1", { aliases: { crash: {} } }));
     await load(direct, "crash", products("old", 400));
+    const mistyped = await lookalike(["backfill", "--index", "crash", "--image-field", "imag"]);
+    expect(mistyped.stderr).toMatch(/No product .* has the field imag/);
     const dry = await lookalike([
       "backfill",
       "--index",
@@ -75,6 +78,10 @@ describe.each(VERSIONS)("kill -9, and the job commands, on %s", (version) => {
     expect(dry.stdout).toMatch(
       /documents: 400\n.*images to embed: 16\n.*time: about.*disk: about.*refusals: /s,
     );
+    expect(JSON.parse((await lookalike(["profiles"])).stdout)[0].indices).toEqual([
+      "crash",
+      "crash_v*",
+    ]);
     const refused = await lookalike(["backfill", "--index", "crash"]);
     expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringMatching(/versioning/)]);
 
@@ -95,7 +102,7 @@ describe.each(VERSIONS)("kill -9, and the job commands, on %s", (version) => {
     await restart();
     expect(await cut).toBeInstanceOf(Error);
     expect((await lookalike(["status"])).stdout).toMatch(
-      /^crash .*: 400 ready, 100 pending, 0 failed/,
+      /^crash_v1 .*: 400 ready, 100 pending, 0 failed/,
     );
     release();
     await eventually(async () => (await count("lookalike.state:ready")) === 500);

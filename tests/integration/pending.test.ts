@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { startEngine } from "../../sidecar/engine/launcher.ts";
+import { NO_AUTO_CREATE } from "../../sidecar/indexing/background/conditional-write.ts";
 import { readSettings } from "../../sidecar/settings.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { ndjson, ok } from "./support/http.ts";
@@ -64,6 +65,16 @@ describe.each(VERSIONS)("pending documents on %s", (version) => {
     await ok(shop.call("POST", "/late-a/_bulk", ndjson(...lines)));
     await reaches("failed", "late-a", "2");
     expect(await shop.picturedAs("late-a", "2")).toEqual([0]);
+  });
+
+  it("marks every product of a very large bulk", async () => {
+    await shop.profile("huge", { vector: { field: "embedding", dims: 2 } });
+    await load(
+      shop.call,
+      "huge",
+      Array.from({ length: 20_300 }, (_, at) => ({ id: `${at}`, embedding: [1, at] })),
+    );
+    await eventually(async () => (await shop.count("huge", "lookalike.state:ready")) === 20_300);
   });
 
   it("finishes other hosts' products while one host hangs", async () => {
@@ -151,16 +162,19 @@ describe.each(VERSIONS)("pending documents on %s", (version) => {
       expect((await shop.direct("HEAD", `/${index}-gone`)).status).toBe(404);
     });
 
-    it("keeps a long decimal and the application's next version", async () => {
-      const settings = version === "9.2.0" ? { "mapping.exclude_source_vectors": false } : {};
-      await ok(shop.direct("PUT", `/${index}-bytes`, { settings }));
-      const own = `{"price": 12345678901234567.89, // cents\n "image": "${image(1, `${kind}-bytes`)}"`;
-      await ok(shop.call("PUT", `/${index}-bytes/_doc/1${at(1)}`, `${own}}`, noWait));
-      const stored = async () => (await shop.call("GET", `/${index}-bytes/_source/1`)).text;
-      await eventually(async () => (await stored()).includes("ready"));
-      expect((await stored()).replace("\r", "\n")).toBe(`${own},"lookalike":{"state":"ready"}}`);
-      await ok(shop.direct("PUT", `/${index}-bytes/_doc/1${at(2)}`, {}));
-    });
+    it.each(["12345678901234567.89", "10.50", "0.0005"])(
+      "keeps the number %s and the application's next version",
+      async (number) => {
+        const settings = version === "9.2.0" ? { "mapping.exclude_source_vectors": false } : {};
+        await ok(shop.direct("PUT", `/${index}-${number}`, { settings }));
+        const own = `{"price": ${number}, // cents\n "image": "${image(1, `${kind}-bytes`)}"`;
+        await ok(shop.call("PUT", `/${index}-${number}/_doc/1${at(1)}`, `${own}}`, noWait));
+        const stored = async () => (await shop.call("GET", `/${index}-${number}/_source/1`)).text;
+        await eventually(async () => (await stored()).includes("ready"));
+        expect((await stored()).replace("\r", "\n")).toBe(`${own},"lookalike":{"state":"ready"}}`);
+        await ok(shop.direct("PUT", `/${index}-${number}/_doc/1${at(2)}`, {}));
+      },
+    );
   });
 
   it.each([
@@ -193,6 +207,27 @@ describe.each(VERSIONS)("pending documents on %s", (version) => {
       ]);
     },
   );
+
+  it("sends background bulks that cannot create an index", async () => {
+    const lines = ndjson({ index: { _id: "1", version: 5, version_type: "external_gte" } }, {});
+    const { body } = await shop.direct("POST", "/late-absent/_bulk", lines + NO_AUTO_CREATE);
+    expect(body.items[0].index.status).toBe(404);
+    expect((await shop.direct("HEAD", "/late-absent")).status).toBe(404);
+  });
+
+  it("learns nothing from a write that the cluster refuses, and can be told to forget", async () => {
+    const versioningOf = async (name) => {
+      const { indices } = (await shop.admin("GET", "/_lookalike/profiles/late/status")).body;
+      return indices.find(({ index }) => index === name).versioning;
+    };
+    await shop.call("PUT", "/late-a/_doc/refused?version_type=external_gte", { image: image(0) });
+    expect([await versioningOf("late-a"), await versioningOf("late-gte")]).toEqual([
+      "internal",
+      "external_gte",
+    ]);
+    await ok(shop.admin("DELETE", "/_lookalike/profiles/late/versioning"));
+    expect(await versioningOf("late-gte")).toBeNull();
+  });
 
   it("keeps taking writes without the model, and finishes them once it is back", async () => {
     await shop.start({ LOOKALIKE_DEVICE: "cuda" });
@@ -234,6 +269,15 @@ describe("a cluster that takes 100 KB", () => {
     await eventually(
       async () => (await shop.count(`small-${bytes}`, "lookalike.state:ready")) === 200,
     );
+  });
+
+  it("leaves unchanged images alone in a bulk of updates that has no room for them", async () => {
+    const lines = Array.from({ length: 200 }, (_, at) => [
+      { update: { _id: `${at}` } },
+      { doc: { image: shop.images.url(0) } },
+    ]);
+    const { body } = await shop.call("POST", "/small-40000/_bulk", ndjson(...lines.flat()));
+    expect(new Set(body.items.map(({ update }) => update.result))).toEqual(new Set(["noop"]));
   });
 
   it("takes a bulk with no room at all, and says so", async () => {

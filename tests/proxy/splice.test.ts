@@ -17,7 +17,14 @@ const awkward = fc.string({
   maxLength: 120,
   size: "max",
 });
-const value = fc.oneof(fc.jsonValue(), awkward, fc.array(awkward, { maxLength: 3 }));
+/** Long, and often only numbers. */
+const vector = fc
+  .tuple(
+    fc.array(fc.integer(), { minLength: 30, maxLength: 40 }),
+    fc.array(fc.oneof(awkward, fc.jsonValue()), { maxLength: 2 }),
+  )
+  .map((parts) => parts.flat());
+const value = fc.oneof(fc.jsonValue(), vector, awkward, fc.array(awkward, { maxLength: 3 }));
 const blank = fc.constantFrom("", " ", "\r\n\t", '/* } " */', "// ] ,\n");
 /** An object's text, with blanks and comments wherever they may stand. */
 const objects = fc

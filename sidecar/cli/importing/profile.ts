@@ -2,7 +2,7 @@ import type { Catalogue } from "../../catalogue/catalogue.ts";
 import type { ReadOptions } from "../../catalogue/entries.ts";
 import { findByRole, findNamed } from "../../catalogue/field-names.ts";
 import { LookalikeError } from "../../errors.ts";
-import { type SidecarClient, undefinedIfAbsent } from "../sidecar-client.ts";
+import { Refusal, type SidecarClient, undefinedIfAbsent } from "../sidecar-client.ts";
 
 /** What an import needs to know of a profile. */
 export interface Profile {
@@ -52,6 +52,19 @@ function notAnImageField(profile: Profile, field: string): LookalikeError {
   );
 }
 
+/** Behind an alias, `products_20270102` or `products_v3` will have successors that a rebuild fills. */
+async function namesFor(client: SidecarClient, index: string): Promise<string[]> {
+  const path = `/${encodeURIComponent(index)}/_settings?filter_path=*.settings.index.uuid`;
+  const behind = await client.cluster<object>("GET", path).catch((error) => {
+    // It may not exist yet, and credentials for writing need not allow a look.
+    if (!(error instanceof Refusal)) throw error;
+  });
+  const successors = Object.keys(behind ?? {})
+    .filter((name) => name !== index && name.startsWith(index))
+    .map((name) => index + name.slice(index.length).replace(/\d.*/, "*"));
+  return [...new Set([index, ...successors])];
+}
+
 export async function createProfile(
   client: SidecarClient,
   index: string,
@@ -66,6 +79,10 @@ export async function createProfile(
   const fields = Object.fromEntries(
     DESCRIBING_ROLES.map((role) => [role, findByRole(names, role)]),
   );
-  await client.admin("PUT", `${PROFILES}/${name}`, { indices: [index], images, fields });
+  await client.admin("PUT", `${PROFILES}/${name}`, {
+    indices: await namesFor(client, index),
+    images,
+    fields,
+  });
   return { name, images };
 }

@@ -69,15 +69,9 @@ export function createBackfillJob(
   }
 
   /** Waits for the worker to try what the job has left to it, so that `done` means finished. */
-  async function settle(
-    { index, query }: Target,
-    dueBy: number,
-    signal: AbortSignal,
-  ): Promise<void> {
+  async function settle({ index }: Target, dueBy: number, signal: AbortSignal): Promise<void> {
     const where = { index: index.name, ignore_unavailable: true };
-    const handedOver = {
-      bool: { filter: [query, { range: { [`${WAITING}.due`]: { lte: dueBy } } }] },
-    };
+    const handedOver = { range: { [`${WAITING}.due`]: { lte: dueBy } } };
     let fewest = { count: Infinity, at: Date.now() };
     while (Date.now() - fewest.at < STUCK_MS) {
       await client.indices.refresh(where, { signal });

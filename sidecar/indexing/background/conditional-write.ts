@@ -3,6 +3,7 @@ import { LookalikeError } from "../../errors.ts";
 import type { Coverage, CoveredIndex } from "../../profiles/coverage.ts";
 import type { Mappings } from "../../profiles/mappings.ts";
 import { slotsIn } from "../../profiles/stored-shape.ts";
+import { impossibleUpdate } from "../destinations.ts";
 import type { Method, Versionings } from "../versioning.ts";
 import { documentKey, type WriteOrder } from "../write-order.ts";
 import { bulkLines, type Patch } from "./operations.ts";
@@ -11,6 +12,11 @@ import type { ReadDocuments, Reference, StoredDocument } from "./read-documents.
 /** Well inside the shortest `gc_deletes` that a same-version rewrite accepts. */
 const WRITE_TIMEOUT = "5s";
 const MAX_BULK_BYTES = 5 * 1024 * 1024;
+/**
+ * An item that always fails. A bulk creates a missing index unless one of its items requires an
+ * alias, so this keeps an index that was deleted a moment ago from coming back.
+ */
+export const NO_AUTO_CREATE = impossibleUpdate({ require_alias: true });
 
 export interface Outcome {
   /** `contended`: the application was writing it on every attempt. */
@@ -44,31 +50,49 @@ export interface Change {
 
 export class IndexGone extends LookalikeError {
   constructor(name: string) {
-    super("not_found", `[${name}] has been deleted, or has left the profile`);
+    super("not_found", `[${name}] has been deleted`);
   }
+}
+
+/** The index as it is now. Throws unless it is still the one that the work was started on. */
+export async function sameIndex(
+  coverage: Coverage,
+  { name, uuid, layout }: CoveredIndex,
+): Promise<CoveredIndex> {
+  const {
+    found,
+    covered: [index],
+  } = await coverage.current(name);
+  if (found === "none" || (index && index.uuid !== uuid)) throw new IndexGone(name);
+  if (index?.layout.profile.name === layout.profile.name) return index;
+  throw new LookalikeError("no_profile", `[${name}] has left the profile [${layout.profile.name}]`);
 }
 
 function outcomeOf({ document, patch }: Change, item?: estypes.BulkResponseItem): Outcome {
   const reference = { id: document.id, routing: document.routing };
   if (item && !item.error) return { result: "written", reference, patch };
+  const reason = item?.error?.reason ?? item?.error?.type;
+  if (item?.error?.type === "cluster_block_exception") {
+    throw new LookalikeError("cluster_unavailable", `the sidecar could not write: ${reason}`);
+  }
   // Changed, deleted, or the cluster is overloaded: the next attempt's read sorts them out.
-  if (!item || [404, 409, 429, 503].includes(item.status))
+  if (!item || item.status === 404 || item.status === 409)
     return { result: "contended", reference };
-  return { result: "refused", reference, reason: item.error?.reason ?? item.error?.type };
+  return {
+    result: item.status === 429 || item.status === 503 ? "contended" : "refused",
+    reference,
+    reason,
+  };
 }
 
 export function createConditionalWriter(parts: Parts): WriteChanges {
   const { client, read, coverage, mappings, versionings, order } = parts;
 
-  /** Just before each write, which would otherwise create a deleted index again. */
   async function checkIndex(
     known: CoveredIndex,
     changes: Change[],
   ): Promise<{ index: CoveredIndex; method: Method }> {
-    const [index] = (await coverage.current(known.name)).covered;
-    if (index?.uuid !== known.uuid || index.layout.profile.name !== known.layout.profile.name) {
-      throw new IndexGone(known.name);
-    }
+    const index = await sameIndex(coverage, known);
     // An internal version grows by one with each write, so it cannot outrun the sequence number.
     if (changes.some(({ document }) => Number(document.version) > document.seqNo + 1)) {
       versionings.learn(index, "external");
@@ -104,7 +128,7 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
     changes: Change[],
     signal: AbortSignal,
   ): Promise<Outcome[]> {
-    let room = Math.min(MAX_BULK_BYTES, await parts.sizeLimit());
+    let room = Math.min(MAX_BULK_BYTES, await parts.sizeLimit()) - NO_AUTO_CREATE.length;
     const { index, method } = await checkIndex(known, changes);
     // A write that is passing through has read the document, and relies on what it saw.
     const keyOf = ({ document }: Change): string => documentKey(index.name, document.id);
@@ -119,7 +143,8 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
         if (room < 0 && lines.size > 0) break;
         lines.set(change, text);
       }
-      const items = lines.size > 0 ? await send(index, [...lines.values()].join("")) : [];
+      const items =
+        lines.size > 0 ? await send(index, [...lines.values(), NO_AUTO_CREATE].join("")) : [];
       const replies = new Map(
         [...lines.keys()].map((change, at) => [change, Object.values(items[at] ?? {})[0]]),
       );

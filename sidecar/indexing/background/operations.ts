@@ -1,5 +1,4 @@
 /** How a change to `lookalike` is spelt as a bulk item that cannot overwrite or revive anything. */
-import { isSafeNumber } from "lossless-json";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
 import { type Json, textOf } from "../../proxy/json-spans.ts";
@@ -25,13 +24,23 @@ export function merged(stored: unknown, patch: unknown): unknown {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** An update parses the whole source, and rounds a decimal that a double cannot hold. */
-function hasLongDecimal({ members }: StoredDocument): boolean {
-  const decimals = (json: Json): string[] =>
-    textOf(json).match(/(?<![\d.])(?=[\d.]{18})\d+\.\d+/g) ?? [];
-  return members.some(
-    (field) => !isAddedField(field) && decimals(field).some((text) => !isSafeNumber(text)),
-  );
+const STRING_OR_DECIMAL = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+([.eE][\d.eE+-]*)?/g;
+
+/** Whether Java spells this decimal the same after parsing it. Outside this range it uses exponents. */
+function survivesJava(text: string): boolean {
+  const value = Number(text);
+  const plain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
+  return plain && text === (Number.isInteger(value) ? `${value}.0` : `${value}`);
+}
+
+/** An update parses the whole source. `10.50` comes out as `10.5`, which a keyword tells apart. */
+function wouldBeRespelt({ members }: StoredDocument): boolean {
+  for (const field of members.filter((member) => !isAddedField(member))) {
+    for (const [text, fraction] of textOf(field).matchAll(STRING_OR_DECIMAL)) {
+      if (fraction && !survivesJava(text)) return true;
+    }
+  }
+  return false;
 }
 
 /** The stored bytes with only `lookalike` changed, on one line. */
@@ -58,7 +67,7 @@ export function bulkLines(
   }
   const address = JSON.stringify({ _id, routing, if_seq_no: seqNo, if_primary_term: primaryTerm });
   // An update runs no pipeline and cannot drop a field, but it cannot remove a key either.
-  const reindex = !index.hasFinalPipeline && (patch === null || hasLongDecimal(document));
+  const reindex = !index.hasFinalPipeline && (patch === null || wouldBeRespelt(document));
   if (reindex) return `{"index":${address}}\n${rewrittenSource(document, patch)}\n`;
   return `{"update":${address}}\n${JSON.stringify({ doc: { [ROOT]: patch } })}\n`;
 }

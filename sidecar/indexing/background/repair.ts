@@ -5,10 +5,10 @@
 import type { Logger } from "pino";
 import { reasonOf } from "../../cluster/client.ts";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
-import { ROOT, type Stored, waitingIn } from "../../profiles/stored-shape.ts";
+import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
 import type { Background } from "./background.ts";
 import { every } from "./every.ts";
-import { unfinishedQuery } from "./pending-queue.ts";
+import { dueBy, isDue, unfinishedQuery } from "./pending-queue.ts";
 import { enriching } from "./revisions.ts";
 import { highestSeqNo, livePages } from "./scans.ts";
 
@@ -37,9 +37,12 @@ export async function repairUntil(
     // Documents from before the profile are left to a backfill.
     const enriched = facts.get(uuid).adopted ? [] : [{ exists: { field: `${ROOT}.state` } }];
     const wants = (stored: Stored | undefined): boolean =>
-      stored?.state ? stored.state !== "pending" && !waitingIn(stored) : facts.get(uuid).adopted;
+      stored?.state ? !isDue(stored) : facts.get(uuid).adopted;
     const filter = [{ range: { _seq_no: { gt: from, lte: upTo } } }, ...enriched];
-    const query = { bool: { filter, must_not: unfinishedQuery } };
+    const query = {
+      bool: { filter, must_not: { bool: { filter: [unfinishedQuery, dueBy(Date.now())] } } },
+    };
+    let complete = true;
     for await (const page of livePages(client, index, {
       query,
       shard,
@@ -53,6 +56,12 @@ export async function repairUntil(
         enriching(fillSlots, layout, { wants, signal }),
         signal,
       );
+      complete &&= outcomes.every(({ result }) => result !== "contended");
+      const refused = outcomes.find(({ result }) => result === "refused");
+      if (refused)
+        log.warn(
+          `[${index.name}] refused the repair of [${refused.reference.id}]: ${refused.reason}`,
+        );
       const repaired = outcomes.filter(({ result }) => result === "written");
       if (repaired.length === 0) continue;
       log.info(
@@ -60,6 +69,7 @@ export async function repairUntil(
       );
       onPending(layout.profile.name);
     }
+    if (!complete) return;
     const { swept } = facts.get(uuid);
     const after = Array.from({ length: index.shards }, (_, at) =>
       at === shard ? upTo : (swept[at] ?? -1),

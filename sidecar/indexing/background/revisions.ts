@@ -35,7 +35,11 @@ function waitingAfter(
   before: Waiting | undefined,
   fetched: boolean,
 ): Waiting | undefined {
-  if (unfinished !== undefined) return { ...(before ?? { due: Date.now() }), host: unfinished };
+  if (unfinished !== undefined) {
+    // An image that has changed since it failed owes nothing to the old one's back-off.
+    const startsOver = !before || (!fetched && before.attempts);
+    return { ...(startsOver ? { due: Date.now() } : before), host: unfinished };
+  }
   if (!fetched) return Object.values(slots).some(({ error }) => error) ? before : undefined;
   const attempts = (before?.attempts ?? 0) + 1;
   if (passing === undefined || attempts > MAX_ATTEMPTS) return undefined;

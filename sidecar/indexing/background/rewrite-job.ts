@@ -1,21 +1,16 @@
 /** What every job that rewrites documents shares: its order, throttle and checkpoint. */
 import { setTimeout } from "node:timers/promises";
 import { pMapIterable } from "p-map";
-import pRetry from "p-retry";
-import { clusterError, statusOf } from "../../cluster/client.ts";
-import { LookalikeError } from "../../errors.ts";
 import type { JobContext } from "../../jobs/job-type.ts";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import type { Background } from "./background.ts";
-import { IndexGone, type Outcome } from "./conditional-write.ts";
+import { IndexGone, type Outcome, sameIndex } from "./conditional-write.ts";
 import type { RewriteOptions, Target } from "./job-targets.ts";
 import { type Listed, snapshotPages } from "./scans.ts";
 
 const PAGE_SIZE = 100;
 /** One page's images keep the model busy while the other is read or written. */
 const PAGES_AT_ONCE = 2;
-/** A job outlasts about five minutes without the cluster or the model. */
-const RETRIES = { retries: 15, minTimeout: 1_000, maxTimeout: 30_000 };
 const EXAMPLES = 10;
 
 export interface Tally {
@@ -25,6 +20,8 @@ export interface Tally {
   /** The application was writing them on every attempt, or the cluster refused them. */
   skipped: number;
   skipped_examples: { index: string; id: string; reason: string }[];
+  /** Deleted while the job was at them. */
+  deleted_indices: string[];
 }
 
 interface Checkpoint {
@@ -70,17 +67,16 @@ export async function rewriteAll(
   const { signal } = context;
   const fresh: Checkpoint = {
     finished: [],
-    tally: { documents: 0, written: 0, skipped: 0, skipped_examples: [] },
+    tally: { documents: 0, written: 0, skipped: 0, skipped_examples: [], deleted_indices: [] },
   };
-  const checkpoint = (context.checkpoint as Checkpoint | undefined) ?? fresh;
+  const checkpoint = structuredClone(context.checkpoint as Checkpoint | undefined) ?? fresh;
   const { tally } = checkpoint;
   const perSecond = options.max_per_second ?? Infinity;
   const pageSize = Math.min(PAGE_SIZE, Math.ceil(perSecond));
   const remaining = targets.filter(({ index }) => !checkpoint.finished.includes(index.uuid));
 
   async function rewriteIndex({ index, query }: Target, later: number): Promise<void> {
-    if ((await coverage.current(index.name)).covered[0]?.uuid !== index.uuid)
-      throw new IndexGone(index.name);
+    await sameIndex(coverage, index);
     const from = checkpoint.current?.uuid === index.uuid ? checkpoint.current.seqNo : 0;
     const ahead = { bool: { filter: [query, { range: { _seq_no: { gte: from } } }] } };
     await client.indices.refresh({ index: index.name }, { signal });
@@ -108,19 +104,12 @@ export async function rewriteAll(
   for (const [at, target] of remaining.entries()) {
     versionings.learn(target.index, options.versioning);
     const later = remaining.slice(at + 1).reduce((sum, { documents }) => sum + documents, 0);
-    const shouldRetry = ({ error }: { error: Error }): boolean =>
-      error instanceof LookalikeError
-        ? error.passing
-        : ![400, 401, 403].includes(statusOf(error) ?? 0);
-    await pRetry(() => rewriteIndex(target, later), { ...RETRIES, shouldRetry, signal }).catch(
-      (error) => {
-        // An old index may well be deleted after an alias swap.
-        if (error instanceof IndexGone) return;
-        throw error instanceof LookalikeError
-          ? error
-          : clusterError(`rewrite [${target.index.name}]`, error);
-      },
-    );
+    await rewriteIndex(target, later).catch(async (error) => {
+      // An old index may well be deleted after an alias swap, which fails whatever was under way.
+      const cause = await sameIndex(coverage, target.index).catch((reason) => reason);
+      if (!(cause instanceof IndexGone)) throw error;
+      tally.deleted_indices.push(target.index.name);
+    });
     checkpoint.finished.push(target.index.uuid);
     // So that the result shows, in searches and in the job's own counts.
     await client.indices.refresh(

@@ -1,7 +1,8 @@
 import type { Client } from "@elastic/elasticsearch";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { ROOT } from "../../profiles/stored-shape.ts";
-import type { Query } from "./scans.ts";
+
+const COMMONEST_ERRORS = 5;
 
 export interface States {
   ready: number;
@@ -9,28 +10,41 @@ export interface States {
   failed: number;
   /** With no image, or not enriched yet. */
   other: number;
+  commonest_errors: { error: string; count: number }[];
+}
+
+interface Aggregations {
+  states: { buckets: Record<string, { doc_count: number }> };
+  errors: { buckets: { key: string; doc_count: number }[] };
 }
 
 /** As of each index's last refresh. */
 export async function countStates(
   client: Client,
-  targets: { index: CoveredIndex; query?: Query }[],
+  targets: { index: CoveredIndex }[],
 ): Promise<States> {
-  const states: States = { ready: 0, pending: 0, failed: 0, other: 0 };
   const named = ["ready", "pending", "failed"].map((state) => [
     state,
     { term: { [`${ROOT}.state`]: state } },
   ]);
   const aggs = {
     states: { filters: { filters: Object.fromEntries(named), other_bucket_key: "other" } },
+    errors: { terms: { field: `${ROOT}.error`, size: COMMONEST_ERRORS } },
   };
-  type Aggregations = { states: { buckets: Record<keyof States, { doc_count: number }> } };
-  for (const { index, query } of targets) {
-    const search = { index: index.name, ignore_unavailable: true, size: 0, query, aggs };
-    const { aggregations } = await client.search<unknown, Aggregations>(search);
-    for (const [state, { doc_count }] of Object.entries(aggregations?.states.buckets ?? {})) {
-      states[state as keyof States] += doc_count;
-    }
-  }
-  return states;
+  const index = targets.map((target) => target.index.name);
+  const { aggregations } = await client.search<unknown, Aggregations>({
+    index,
+    ignore_unavailable: true,
+    size: 0,
+    aggs,
+  });
+  const count = (state: string): number => aggregations?.states.buckets[state]?.doc_count ?? 0;
+  const errors = aggregations?.errors.buckets ?? [];
+  return {
+    ready: count("ready"),
+    pending: count("pending"),
+    failed: count("failed"),
+    other: count("other"),
+    commonest_errors: errors.map(({ key, doc_count }) => ({ error: key, count: doc_count })),
+  };
 }
