@@ -3,7 +3,7 @@ function essence(name: string): string {
   return name.toLowerCase().replace(/[\s_.-]/g, "");
 }
 
-export function sameName(one: string, other: string): boolean {
+function sameName(one: string, other: string): boolean {
   return essence(one) === essence(other);
 }
 

@@ -9,7 +9,7 @@ import type { Security } from "./file-realm.ts";
 import { type NodeOptions, prepareNode, readNodeUrl } from "./node-folder.ts";
 import { supervise } from "./supervisor.ts";
 
-export const DEFAULT_ENGINE_VERSION = "9.2.0";
+const DEFAULT_ENGINE_VERSION = "9.2.0";
 
 const START_TIMEOUT_MS = 240_000;
 const POLL_MS = 50;

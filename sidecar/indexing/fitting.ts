@@ -1,5 +1,5 @@
 import { ROOT, type Stored } from "../profiles/stored-shape.ts";
-import { type Edit, editMembers } from "../proxy/splice.ts";
+import { type Edit, editMembers, growthOf } from "../proxy/splice.ts";
 import { type Document, isAddedField } from "./documents.ts";
 import type { Draft } from "./drafts.ts";
 import { inTurns } from "./in-turns.ts";
@@ -23,14 +23,10 @@ function optionOf({ json, members }: Document, added: Stored | undefined): Optio
     added && `"${ROOT}":${JSON.stringify(added)}`,
     members,
   );
-  const growth = edits.reduce(
-    (sum, { start, end, text }) => sum + Buffer.byteLength(text) - (end - start),
-    0,
-  );
-  return { edits, growth };
+  return { edits, growth: growthOf(edits) };
 }
 
-const growthOf = (options: Option[]): number =>
+const totalGrowth = (options: Option[]): number =>
   options.reduce((sum, { growth }) => sum + growth, 0);
 
 /**
@@ -39,7 +35,7 @@ const growthOf = (options: Option[]): number =>
  */
 export async function fit(drafts: Draft[], room: number): Promise<Fitted> {
   const full = await inTurns(drafts, ({ document, added }) => optionOf(document, added));
-  if (growthOf(full) <= room)
+  if (totalGrowth(full) <= room)
     return { edits: full.flatMap(({ edits }) => edits), lightened: false, unmarked: 0 };
 
   const ladders = await inTurns(drafts, ({ document, lighter }, at) => {

@@ -30,6 +30,11 @@ export function prunesSource({ mapping }: CoveredIndex): boolean {
   return enabled === false || includes.length + excludes.length > 0;
 }
 
+/** Whether the shop has said nothing of its vector field, in its mapping or in a dynamic template. */
+const isLeftToChance = ({ mapping }: CoveredIndex, field: string): boolean =>
+  !fieldAt(mapping, field) &&
+  !JSON.stringify(mapping.dynamic_templates ?? []).includes('"dense_vector"');
+
 export function createMappings(client: Client, coverage: Coverage): Mappings {
   async function ensure(
     index: CoveredIndex,
@@ -46,16 +51,7 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     const mappedByUs = `${fieldAt(index.mapping, ROOT)?.dynamic}` === "false";
     if (slots.length > index.slots.length || !mappedByUs)
       properties[ROOT] = mappingOf(space, slots);
-    // Only when a write is about to map it, and never over the shop's own wish for that field.
-    const templated = JSON.stringify(index.mapping.dynamic_templates ?? []).includes(
-      '"dense_vector"',
-    );
-    if (
-      options?.beforeWrite &&
-      !templated &&
-      profile.vector &&
-      !fieldAt(index.mapping, profile.vector.field)
-    ) {
+    if (options?.beforeWrite && profile.vector && isLeftToChance(index, profile.vector.field)) {
       // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.
       properties[profile.vector.field] = { type: "object", enabled: false };
     }

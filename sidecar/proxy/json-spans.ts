@@ -16,7 +16,7 @@ export interface Member extends Json {
   keyStart: number;
 }
 
-export const QUOTE = 0x22;
+const QUOTE = 0x22;
 export const COMMA = 0x2c;
 export const COLON = 0x3a;
 export const OPEN_BRACE = 0x7b;

@@ -7,13 +7,12 @@ export interface Edit {
   text: string | Buffer;
 }
 
+export const growthOf = (edits: Edit[]): number =>
+  edits.reduce((sum, { start, end, text }) => sum + Buffer.byteLength(text) - (end - start), 0);
+
 export function splice(bytes: Buffer, edits: Edit[]): Buffer {
   if (edits.length === 0) return bytes;
-  const growth = edits.reduce(
-    (sum, { start, end, text }) => sum + Buffer.byteLength(text) - (end - start),
-    0,
-  );
-  const edited = Buffer.allocUnsafe(bytes.length + growth);
+  const edited = Buffer.allocUnsafe(bytes.length + growthOf(edits));
   let read = 0;
   let written = 0;
   for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {

@@ -42,7 +42,7 @@ function responseFor(error: unknown): string {
 
 function withFailures(reply: Buffer, count: number, failures: Map<number, unknown>): Buffer {
   const body = jsonIn(reply);
-  if (failures.size === 0 || member(body, "error")) return reply;
+  if (member(body, "error")) return reply;
   const responses = elements(member(body, "responses"));
   // `filter_path` has dropped some, so there is no telling which one to replace.
   if (responses.length !== count) throw [...failures.values()][0];

@@ -101,11 +101,13 @@ export function createClauseRewriter({ findTarget, images, planner }: Parts): Re
       const k = clause.k ?? defaultK(request, sections);
       const search = await neighbourSearch(request, scope, found, clause, k);
       plans.push(search.plan.name);
-      const [knn, ...otherSlots] = all.length === 1 && found.alone ? knnBySlot(search) : [];
-      if (!knn || otherSlots.length > 0 || !takesKnnSection(request)) {
+      const inOneRequest =
+        all.length === 1 && found.alone && search.slots.length === 1 && takesKnnSection(request);
+      if (!inOneRequest) {
         return replace(found.query, toJson(await substitute(scope, search, found, clause)));
       }
       // The `knn` section counts `k` over all shards, which saves a request.
+      const [knn] = knnBySlot(search);
       const { keyStart, end } = sections.find(({ key }) => key === "query") as Member;
       return { start: keyStart, end, text: `"knn":${toJson({ ...knn, boost: clause.boost })}` };
     });

@@ -21,7 +21,7 @@ const STUCK_MS = 5 * 60_000;
 const backfillOptions = rewriteOptions.extend({
   dry_run: z.boolean().default(false),
   stored_only: z.boolean().default(false),
-  /** Every job type takes it, and a backfill always puts its result to use. */
+  /** Accepted as in an audit, though a backfill always puts its result to use. */
   activate: z.literal(true).optional(),
 });
 type BackfillOptions = z.infer<typeof backfillOptions>;

@@ -3,7 +3,7 @@ import { pMapIterable } from "p-map";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import type { Background } from "./background.ts";
 import { fetchingPage } from "./fetching-page.ts";
-import { dueBy, isDue, onHost, unfinishedQuery } from "./pending-queue.ts";
+import { dueNow, isDue, onHost } from "./pending-queue.ts";
 import { type Listed, livePages } from "./scans.ts";
 
 /** Then the lane goes to a host that has waited longer. */
@@ -48,7 +48,7 @@ export function createLaneRunner(background: Background): RunLane {
   }
 
   return async (index, host, signal) => {
-    const query = { bool: { filter: [unfinishedQuery, dueBy(Date.now()), onHost(host)] } };
+    const query = { bool: { filter: [dueNow(), onHost(host)] } };
     const pages = livePages(client, index, { query, pageSize: PAGE_SIZE, signal });
     let refusal: string | undefined;
     const ends = performance.now() + LANE_MS;

@@ -4,14 +4,17 @@ import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { ROOT, type Stored, WAITING, waitingIn } from "../../profiles/stored-shape.ts";
 import type { Query } from "./scans.ts";
 
-export const unfinishedQuery: Query = {
+const unfinishedQuery: Query = {
   bool: {
     should: [{ term: { [`${ROOT}.state`]: "pending" } }, { exists: { field: `${WAITING}.due` } }],
   },
 };
-export const dueBy = (time: number): Query => ({
+const dueBy = (time: number): Query => ({
   bool: { must_not: { range: { [`${WAITING}.due`]: { gt: time } } } },
 });
+
+/** What the worker should take now. `isDue` asks the same of one document. */
+export const dueNow = (): Query => ({ bool: { filter: [unfinishedQuery, dueBy(Date.now())] } });
 
 /** The barest marker names no host, and counts as host 0. */
 export const onHost = (host: number): Query =>

@@ -8,7 +8,7 @@ import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
 import type { Background } from "./background.ts";
 import { every } from "./every.ts";
-import { dueBy, isDue, unfinishedQuery } from "./pending-queue.ts";
+import { dueNow, isDue } from "./pending-queue.ts";
 import { enriching } from "./revisions.ts";
 import { highestSeqNo, livePages } from "./scans.ts";
 
@@ -39,9 +39,7 @@ export async function repairUntil(
     const wants = (stored: Stored | undefined): boolean =>
       stored?.state ? !isDue(stored) : facts.get(uuid).adopted;
     const filter = [{ range: { _seq_no: { gt: from, lte: upTo } } }, ...enriched];
-    const query = {
-      bool: { filter, must_not: { bool: { filter: [unfinishedQuery, dueBy(Date.now())] } } },
-    };
+    const query = { bool: { filter, must_not: dueNow() } };
     let complete = true;
     for await (const page of livePages(client, index, {
       query,
