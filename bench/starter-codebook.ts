@@ -21,8 +21,8 @@ const embedder = await createEmbedder({ model, cacheDir, log: pino() });
 const items = folders.flatMap(readDataSet).filter(({ heldOut }) => !heldOut);
 const vectors = await pLimit(8).map(items, async ({ file }) => {
   const size = embedder.model.inputSize;
-  const pixels = await decodeImage(await readFile(file), { size, maxPixels: images.maxPixels });
-  return embedder.embed(pixels, "index");
+  const { pixels } = await decodeImage(await readFile(file), { size, maxPixels: images.maxPixels });
+  return (await embedder.embed(pixels, "index")).vector;
 });
 await embedder.close();
 

@@ -5,7 +5,7 @@ import { readBody } from "../proxy/bodies.ts";
 import { createCaller } from "../proxy/caller.ts";
 import { decode, isObject, jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
 import type { Upstream } from "../proxy/upstream.ts";
-import { type Photo, photoVector } from "../search/query-vector.ts";
+import { imageToEmbed, type Photo } from "../search/query-vector.ts";
 import type { FindTarget } from "../search/targets.ts";
 import { encode } from "../tokens/codebook.ts";
 import { roundedVector } from "../tokens/vectors.ts";
@@ -60,7 +60,8 @@ export function analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }: Pa
       post: caller.post,
       index: context.req.param("index"),
     });
-    const vector = roundedVector(await photoVector(images, target, photoIn(plain ?? raw)));
+    const embedded = await images.embedded(imageToEmbed(target, photoIn(plain ?? raw)));
+    const vector = roundedVector(embedded.vector);
     const { codebook } = target.space;
     const tokens = codebook ? encode(codebook, new Float32Array(vector)).map(String) : [];
     return context.json({ vector, tokens } satisfies z.infer<typeof analysis>);

@@ -1,12 +1,12 @@
 import { LookalikeError } from "../errors.ts";
-import type { Device } from "./runtime.ts";
+import type { Device, Embedding } from "./runtime.ts";
 import { modelUnavailable } from "./supervisor.ts";
 import type { Worker } from "./worker.ts";
 
 /** Most urgent first: a shopper waits, a write waits, nobody waits. */
 const PRIORITIES = ["search", "index", "background"] as const;
 export type Priority = (typeof PRIORITIES)[number];
-export type Embed = (pixels: Uint8Array, priority: Priority) => Promise<Float32Array>;
+export type Embed = (pixels: Uint8Array, priority: Priority) => Promise<Embedding>;
 
 /** A search waits for the batch that is running, so on a CPU it is as small as throughput allows. */
 export const BATCH_SIZES: Record<Device, number> = { cpu: 2, webgpu: 32, cuda: 32 };
@@ -18,7 +18,7 @@ export const QUEUE_LIMITS: Record<Priority, number> = {
 
 interface Waiting {
   pixels: Uint8Array;
-  resolve(vector: Float32Array): void;
+  resolve(embedding: Embedding): void;
   reject(error: Error): void;
 }
 
@@ -35,9 +35,9 @@ export function createBatcher(nextWorker: () => Promise<Pick<Worker, "device" | 
       const worker = await nextWorker();
       // Searches are not padded out with indexing, which would only delay them.
       batch = mostUrgent()?.splice(0, BATCH_SIZES[worker.device]) ?? [];
-      const vectors = await worker.run(batch.map(({ pixels }) => pixels));
+      const embeddings = await worker.run(batch.map(({ pixels }) => pixels));
       for (const [index, waiting] of batch.entries())
-        waiting.resolve(vectors[index] as Float32Array);
+        waiting.resolve(embeddings[index] as Embedding);
     } catch (error) {
       // A failed batch costs only itself. With no worker at all, nobody can be served.
       const failed = batch ?? Object.values(queues).flatMap((queue) => queue.splice(0));

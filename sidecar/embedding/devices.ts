@@ -1,11 +1,12 @@
 import { readDinov2 } from "./models/dinov2.ts";
-import type { Network } from "./models/network.ts";
+import { type Network, type PatchHead, withPatchHead } from "./models/network.ts";
 import type { Device, Session } from "./runtime.ts";
 
 export type OpenSession = (network: Network, device: Device) => Promise<Session>;
 
 export interface LoadRequest {
   folder: string;
+  patchHead?: PatchHead;
   device: Device;
   /** Refuses a GPU that is slower than the CPU, which is how a software adapter shows itself. */
   mustBeatCpu: boolean;
@@ -18,16 +19,17 @@ const TRIAL_IMAGES = 4;
 const ONE_PIXEL_NETWORK: Network = {
   inputSize: 1,
   dims: 3,
-  apply: (ops, pixels) => ops.gelu(ops.patches(pixels, 1, 1)),
+  apply: (ops, pixels) => ({ vector: ops.gelu(ops.patches(pixels, 1, 1)) }),
 };
 
 /** A GPU is accepted only once it has given the same vectors as the CPU. */
 export async function loadOnDevice(request: LoadRequest, open: OpenSession): Promise<Session> {
-  const { folder, device, mustBeatCpu } = request;
-  if (device === "cpu") return open(await readDinov2(folder), device);
+  const { folder, patchHead, device, mustBeatCpu } = request;
+  const read = async (): Promise<Network> => withPatchHead(await readDinov2(folder), patchHead);
+  if (device === "cpu") return open(await read(), device);
 
   await (await open(ONE_PIXEL_NETWORK, device)).close();
-  const network = await readDinov2(folder);
+  const network = await read();
   const gpu = await open(network, device);
   const onGpu = await trial(gpu, network.inputSize);
   const cpu = await open(network, "cpu");
@@ -53,7 +55,7 @@ async function trial(
   // The first run compiles kernels.
   await session.run(images);
   const start = performance.now();
-  const vectors = await session.run(images);
+  const vectors = (await session.run(images)).map(({ vector }) => vector);
   return { vectors, elapsedMs: performance.now() - start };
 }
 

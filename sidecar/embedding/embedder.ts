@@ -2,12 +2,15 @@ import type { Logger } from "pino";
 import { messageOf } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { createBatcher, type Priority } from "./batcher.ts";
+import type { LoadRequest } from "./devices.ts";
 import type { ModelInfo } from "./model-info.ts";
 import { folderSource, hubSource } from "./model-source.ts";
+import type { PatchHead } from "./models/network.ts";
+import type { Embedding } from "./runtime.ts";
 import { type EmbedderStatus, superviseWorker } from "./supervisor.ts";
 import { startWorker, type Worker } from "./worker.ts";
 
-export type { EmbedderStatus, ModelInfo, Priority };
+export type { EmbedderStatus, Embedding, ModelInfo, Priority };
 
 export interface Embedder {
   readonly model: ModelInfo;
@@ -15,8 +18,8 @@ export interface Embedder {
   status(): EmbedderStatus;
   /** Rejects with `model_unavailable` when the load fails. */
   ready(): Promise<void>;
-  /** Takes `inputSize * inputSize * 3` RGB bytes and gives a vector of unit length. */
-  embed(pixels: Uint8Array, priority: Priority): Promise<Float32Array>;
+  /** Takes `inputSize * inputSize * 3` RGB bytes. */
+  embed(pixels: Uint8Array, priority: Priority): Promise<Embedding>;
   /** Images that are still waiting are rejected. */
   close(): Promise<void>;
 }
@@ -24,6 +27,8 @@ export interface Embedder {
 export interface EmbedderOptions {
   model: Settings["model"];
   cacheDir: string;
+  /** By the id of the model whose patches each was trained on. */
+  patchHeads?: Record<string, PatchHead>;
   log: Logger;
   onDownload?: (done: number, total: number) => void;
 }
@@ -34,8 +39,10 @@ export async function createEmbedder(options: EmbedderOptions): Promise<Embedder
   const { dir, device } = options.model;
   const endpoint = process.env.HF_ENDPOINT || "https://huggingface.co";
   const source = dir ? await folderSource(dir) : hubSource({ endpoint, cacheDir, onProgress });
+  const patchHead = options.patchHeads?.[source.model.id];
   const supervisor = superviseWorker(
-    async (signal) => startOnDevice(await source.locate(signal), device, { log, signal }),
+    async (signal) =>
+      startOnDevice({ folder: await source.locate(signal), patchHead }, device, { log, signal }),
     log,
   );
   const enqueue = createBatcher(supervisor.worker);
@@ -60,21 +67,25 @@ export async function createEmbedder(options: EmbedderOptions): Promise<Embedder
 
 /** Each device is tried in a new process, because a broken GPU driver can abort the one it is in. */
 async function startOnDevice(
-  folder: string,
+  files: Pick<LoadRequest, "folder" | "patchHead">,
   setting: Settings["model"]["device"],
   options: { log: Logger; signal: AbortSignal },
 ): Promise<Worker> {
   if (setting === "cuda" || setting === "webgpu") {
-    return startWorker({ folder, device: setting, mustBeatCpu: false }, options).catch((cause) => {
-      throw new Error(`LOOKALIKE_DEVICE=${setting} cannot be used: ${messageOf(cause)}`, { cause });
-    });
+    return startWorker({ ...files, device: setting, mustBeatCpu: false }, options).catch(
+      (cause) => {
+        throw new Error(`LOOKALIKE_DEVICE=${setting} cannot be used: ${messageOf(cause)}`, {
+          cause,
+        });
+      },
+    );
   }
   for (const device of setting === "auto" ? (["cuda", "webgpu"] as const) : []) {
     try {
-      return await startWorker({ folder, device, mustBeatCpu: true }, options);
+      return await startWorker({ ...files, device, mustBeatCpu: true }, options);
     } catch (error) {
       options.log.debug(`Not using ${device}: ${messageOf(error)}`);
     }
   }
-  return startWorker({ folder, device: "cpu", mustBeatCpu: false }, options);
+  return startWorker({ ...files, device: "cpu", mustBeatCpu: false }, options);
 }

@@ -1,18 +1,34 @@
+import type { Weights } from "./models/network.ts";
+
 export type Device = "cuda" | "webgpu" | "cpu";
+
+export interface Embedding {
+  /** Of unit length. */
+  vector: Float32Array;
+  /** The patch head's numbers for each patch, row by row. Absent when there is no head. */
+  patches?: Float32Array;
+}
 
 /** A network loaded on a device. */
 export interface Session {
-  /** Gives one vector of unit length for each image. */
-  run(images: Uint8Array[]): Promise<Float32Array[]>;
+  run(images: Uint8Array[]): Promise<Embedding[]>;
   close(): Promise<void>;
 }
 
-/** Cuts a batch's output into rows of unit length, each with a buffer of its own. */
-export function unitRows(values: Float32Array, dims: number): Float32Array[] {
-  return Array.from({ length: values.length / dims }, (_, index) => {
-    const row = values.subarray(index * dims, (index + 1) * dims);
+/** Cuts a batch's outputs into those of each image. */
+export function embeddingsOf(
+  images: number,
+  { vector, patches }: { vector: Float32Array; patches?: Weights },
+): Embedding[] {
+  const rowOf = (values: Float32Array, at: number): Float32Array =>
+    values.subarray((at * values.length) / images, ((at + 1) * values.length) / images);
+  return Array.from({ length: images }, (_, at) => {
+    const row = rowOf(vector, at);
     const length = Math.hypot(...row);
     if (!Number.isFinite(length) || length === 0) throw new Error("the model gave no direction");
-    return row.map((value) => value / length);
+    return {
+      vector: row.map((value) => value / length),
+      patches: patches && rowOf(patches.data, at).slice(patches.shape.at(-1)),
+    };
   });
 }

@@ -3,10 +3,10 @@
 import { constants, getPriority, setPriority } from "node:os";
 import { messageOf } from "../errors.ts";
 import { type LoadRequest, loadOnDevice } from "./devices.ts";
-import type { Session } from "./runtime.ts";
+import type { Embedding, Session } from "./runtime.ts";
 
 export type WorkerRequest = { load: LoadRequest } | { images: Uint8Array[] };
-export type WorkerReply = { vectors: Float32Array[] } | { error: string };
+export type WorkerReply = { embeddings: Embedding[] } | { error: string };
 
 // Set before the runtime starts its threads, which inherit it. A priority that is already lower
 // stays, because raising one takes privileges.
@@ -20,11 +20,11 @@ let session: Session;
 
 async function answer(request: WorkerRequest): Promise<WorkerReply> {
   try {
-    if ("images" in request) return { vectors: await session.run(request.images) };
+    if ("images" in request) return { embeddings: await session.run(request.images) };
     // Imported here so that a native binding that does not load is reported like any other fault.
     const { openOnnxSession } = await import("./onnx/session.ts");
     session = await loadOnDevice(request.load, openOnnxSession);
-    return { vectors: [] };
+    return { embeddings: [] };
   } catch (error) {
     return { error: messageOf(error) };
   }

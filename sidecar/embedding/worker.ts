@@ -4,7 +4,7 @@ import { extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Logger } from "pino";
 import type { LoadRequest } from "./devices.ts";
-import type { Device, Session } from "./runtime.ts";
+import type { Device, Embedding, Session } from "./runtime.ts";
 import type { WorkerReply, WorkerRequest } from "./worker-main.ts";
 
 /** A session in a child process. It takes one batch at a time. */
@@ -53,7 +53,7 @@ export async function startWorker(
     });
   });
 
-  async function ask(request: WorkerRequest, timeoutMs: number): Promise<Float32Array[]> {
+  async function ask(request: WorkerRequest, timeoutMs: number): Promise<Embedding[]> {
     if (endReason) throw new Error(endReason);
     const timer = setTimeout(() => {
       endReason = `the model gave no answer within ${timeoutMs / 1000} s`;
@@ -65,7 +65,10 @@ export async function startWorker(
     }).finally(() => clearTimeout(timer));
     if ("error" in reply) throw new Error(reply.error.trim());
     // Arrays that arrive together are views of one buffer.
-    return reply.vectors.map((vector) => vector.slice());
+    return reply.embeddings.map((embedding) => ({
+      ...embedding,
+      vector: embedding.vector.slice(),
+    }));
   }
 
   async function close(): Promise<void> {

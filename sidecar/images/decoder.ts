@@ -1,29 +1,30 @@
 import sharp from "sharp";
 import { LookalikeError, messageOf } from "../errors.ts";
 import { photoFormat } from "./formats.ts";
+import { centredOnWhite, type Picture } from "./picture.ts";
 
 const TIMEOUT_SECONDS = 20;
-const WHITE = "#ffffff";
 
-/**
- * Gives `size * size * 3` RGB bytes: the first frame, upright, in sRGB, whole and centred on white.
- * Stored vectors and the starter codebook depend on this fit.
- */
+/** The first frame, upright and in sRGB. */
 export async function decodeImage(
   bytes: Buffer,
   options: { size: number; maxPixels: number },
-): Promise<Uint8Array> {
+): Promise<Picture> {
   const { size, maxPixels } = options;
   const format = photoFormat(bytes);
   try {
     // Mere warnings pass: many photos that browsers show have stray bytes or odd metadata.
-    return await sharp(bytes, { limitInputPixels: maxPixels, failOn: "error", autoOrient: true })
-      .flatten({ background: WHITE })
-      .resize(size, size, { fit: "contain", background: WHITE })
+    const { data, info } = await sharp(bytes, {
+      limitInputPixels: maxPixels,
+      failOn: "error",
+      autoOrient: true,
+    })
+      .resize(size, size, { fit: "inside" })
       .toColourspace("srgb")
       .timeout({ seconds: TIMEOUT_SECONDS })
       .raw()
-      .toBuffer();
+      .toBuffer({ resolveWithObject: true });
+    return centredOnWhite(data, info, size);
   } catch (error) {
     throw decodingFailure(error, format, maxPixels);
   }

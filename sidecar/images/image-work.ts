@@ -1,18 +1,23 @@
 import { createHash } from "node:crypto";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import type { Embedder, Priority } from "../embedding/embedder.ts";
+import type { Embedder, Embedding, Priority } from "../embedding/embedder.ts";
 import type { Settings } from "../settings.ts";
 import type { ImageRecord, VectorCache } from "../store/vector-cache.ts";
 import { decodeImage } from "./decoder.ts";
 import type { Download, ImageFetcher, Validators } from "./fetcher.ts";
+import type { Picture } from "./picture.ts";
 import { inlineImage, isDataUrl } from "./references.ts";
 import { UPLOADS_PATH, type Uploads } from "./uploads.ts";
+
+export interface Embedded extends Embedding {
+  picture: Picture;
+}
 
 /** The steps from a URL to a vector, which queries and products each schedule their own way. */
 export interface ImageWork {
   load(url: string, known?: Validators): Promise<Download>;
-  embed(bytes: Buffer, priority: Priority): Promise<Float32Array>;
+  embed(bytes: Buffer, priority: Priority): Promise<Embedded>;
   cached(url: string): ImageRecord | undefined;
   remember(url: string, record: ImageRecord): void;
 }
@@ -60,7 +65,8 @@ export function createImageWork({
     },
     async embed(bytes, priority) {
       const options = { size: embedder.model.inputSize, maxPixels: limits.maxPixels };
-      return embedder.embed(await decodeTurns[priority](decodeImage, bytes, options), priority);
+      const picture = await decodeTurns[priority](decodeImage, bytes, options);
+      return { picture, ...(await embedder.embed(picture.pixels, priority)) };
     },
     cached: (url) => usingCache(() => cache.get(keyOf(url))),
     remember: (url, record) => usingCache(() => cache.set(keyOf(url), record)),

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import type { Priority } from "../embedding/embedder.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import { createHostTurns } from "./host-turns.ts";
-import { digestOf, type ImageWork } from "./image-work.ts";
+import { digestOf, type Embedded, type ImageWork } from "./image-work.ts";
 import { hostKey } from "./references.ts";
 
 /** For each priority. This many hosts can be slow at once, and it bounds the files in memory. */
@@ -33,7 +33,7 @@ export function createProductImages(work: ImageWork, perHost: number): ProductIm
   const running = new Map<string, Promise<ImageRecord>>();
   const background = { atModel: 0, lastAt: 0 };
 
-  async function embed(bytes: Buffer, priority: ProductPriority): Promise<Float32Array> {
+  async function embed(bytes: Buffer, priority: ProductPriority): Promise<Embedded> {
     if (priority === "index") return work.embed(bytes, priority);
     background.atModel++;
     return work.embed(bytes, priority).finally(() => {
@@ -52,7 +52,7 @@ export function createProductImages(work: ImageWork, perHost: number): ProductIm
     const digest = digestOf(bytes);
     const same = known && [known, work.cached(url)].find((record) => record?.digest === digest);
     const record = {
-      vector: same?.vector ?? (await embed(bytes, priority)),
+      vector: same?.vector ?? (await embed(bytes, priority)).vector,
       digest,
       etag,
       modified,

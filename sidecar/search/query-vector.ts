@@ -1,5 +1,5 @@
 import { LookalikeError } from "../errors.ts";
-import type { QueryImages } from "../images/query-images.ts";
+import type { QueryImage, QueryImages } from "../images/query-images.ts";
 import { imageUrl } from "../images/references.ts";
 import { unitVector } from "../tokens/vectors.ts";
 import type { Clause } from "./clause.ts";
@@ -8,18 +8,17 @@ import type { Target } from "./targets.ts";
 
 export type Photo = { url?: string; image?: string; bytes?: Buffer };
 
-export function photoVector(
-  images: QueryImages,
+export function imageToEmbed(
   { layout, space }: Target,
   { url, image = "", bytes }: Photo,
-): Promise<Float32Array> {
+): QueryImage {
   const { name, url_template: template } = layout.profile;
   if (!space.takesImages) {
     const reason = `the profile [${name}] brings its own vectors, so search it by [vector] or [id]`;
     throw new LookalikeError("invalid_clause", reason);
   }
-  if (url !== undefined) return images({ url: imageUrl(url, template) });
-  return images(bytes ? { bytes } : { base64: image });
+  if (url !== undefined) return { url: imageUrl(url, template) };
+  return bytes ? { bytes } : { base64: image };
 }
 
 /** By a search as the caller, which honours alias filters and document-level security. */
@@ -54,6 +53,6 @@ export async function queryVector(
   clause: Clause,
 ): Promise<Float32Array> {
   if (clause.id !== undefined) return storedVector(scope, target, clause.id);
-  if (clause.vector === undefined) return photoVector(images, target, clause);
+  if (clause.vector === undefined) return images.vector(imageToEmbed(target, clause));
   return unitVector(clause.vector, target.space.dims, "[lookalike] [vector]");
 }

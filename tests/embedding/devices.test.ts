@@ -18,7 +18,7 @@ function loadOnGpu(gpu, mustBeatCpu) {
     const { ms, vector } = device === "cpu" ? { ms: 100, vector: [1, 0] } : gpu;
     async function run(images) {
       vi.advanceTimersByTime(ms);
-      return images.map(() => vector);
+      return images.map(() => ({ vector }));
     }
     return { device, run, close: async () => {} };
   });

@@ -46,7 +46,7 @@ afterAll(() => shared.embedder.close());
 
 describe("the default model", () => {
   test("agrees with PyTorch, alone and in a batch", async () => {
-    const embed = (k) => shared.embedder.embed(pattern(k), "index");
+    const embed = async (k) => (await shared.embedder.embed(pattern(k), "index")).vector;
     const vectors = await Promise.all([0, 1, 2].map(embed));
     for (const [k, vector] of vectors.entries()) {
       expect(vector).toHaveLength(defaultModel.dims);
@@ -122,7 +122,7 @@ describe("where the model comes from", () => {
   test("a folder with the same weights is the same model", async () => {
     const { embedder } = await startForTest({ dir: folderWithWeights(), device: "cpu" });
     expect(embedder.model).toEqual(defaultModel);
-    const vector = await embedder.embed(pattern(1), "search");
+    const { vector } = await embedder.embed(pattern(1), "search");
     expect(dot(vector, reference.vectors[1])).toBeGreaterThan(0.9999);
   });
 

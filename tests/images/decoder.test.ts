@@ -9,7 +9,8 @@ const RED = [200, 40, 60];
 const BLUE = [30, 60, 190];
 const WHITE = [255, 255, 255];
 
-const decode = (bytes, maxPixels = 1e6) => decodeImage(bytes, { size: SIZE, maxPixels });
+const decode = async (bytes, maxPixels = 1e6) =>
+  (await decodeImage(bytes, { size: SIZE, maxPixels })).pixels;
 const failure = (...args) => decode(...args).catch(({ code, message }) => `${code}: ${message}`);
 
 function paint(width, height, colorAt) {

@@ -5,12 +5,11 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { INPUT_SIZE, WEIGHTS_FILE } from "../model-info.ts";
 import { type Dinov2Config, readDinov2Config } from "./dinov2-config.ts";
-import type { Network } from "./network.ts";
+import type { Dense, Network } from "./network.ts";
 import { addScaled, resizeGrid } from "./position-table.ts";
 import { type Checkpoint, openSafetensors } from "./safetensors.ts";
 import {
   type Block,
-  type Dense,
   type Norm,
   type VisionTransformer,
   visionTransformer,

@@ -26,9 +26,40 @@ export interface Operations<T> {
   gelu(tokens: T): T;
 }
 
+export interface Dense {
+  /** [inputs, outputs] */
+  matrix: Weights;
+  bias: Weights;
+}
+
+export interface Outputs<T> {
+  /** [batch, 1, dims], not yet of unit length. */
+  vector: T;
+  /** What the network knows of each patch, row by row after one token that is no patch. */
+  patches?: T;
+}
+
 export interface Network {
   inputSize: number;
   dims: number;
-  /** From [batch, inputSize, inputSize, 3] bytes to [batch, 1, dims], not yet of unit length. */
-  apply<T>(ops: Operations<T>, pixels: T): T;
+  /** Takes [batch, inputSize, inputSize, 3] bytes. */
+  apply<T>(ops: Operations<T>, pixels: T): Outputs<T>;
+}
+
+export const applyDense = <T>(ops: Operations<T>, input: T, { matrix, bias }: Dense): T =>
+  ops.add(ops.matMul(input, matrix), ops.constant(bias));
+
+/** Layers that turn each patch's features into a few numbers, with a GELU between them. */
+export type PatchHead = Dense[];
+
+/** Without a head the patches are dropped: they are far too large to hand back for every image. */
+export function withPatchHead(network: Network, head: PatchHead | undefined): Network {
+  function apply<T>(ops: Operations<T>, pixels: T): Outputs<T> {
+    const { vector, patches } = network.apply(ops, pixels);
+    if (!head || patches === undefined) return { vector };
+    const read = (input: T, layer: Dense, at: number): T =>
+      applyDense(ops, at === 0 ? input : ops.gelu(input), layer);
+    return { vector, patches: head.reduce(read, patches) };
+  }
+  return { ...network, apply };
 }

@@ -1,10 +1,11 @@
-import type { Network, Operations, Weights } from "./network.ts";
-
-export interface Dense {
-  /** [inputs, outputs] */
-  matrix: Weights;
-  bias: Weights;
-}
+import {
+  applyDense,
+  type Dense,
+  type Network,
+  type Operations,
+  type Outputs,
+  type Weights,
+} from "./network.ts";
 
 export interface Norm {
   scale: Weights;
@@ -36,21 +37,21 @@ export interface VisionTransformer {
   finalNorm: Norm;
 }
 
-/** A pre-norm transformer over patches (Dosovitskiy et al. 2021) that outputs its class token. */
+/** A pre-norm transformer over patches (Dosovitskiy et al. 2021). Its vector is the class token. */
 export function visionTransformer(model: VisionTransformer): Network {
-  function apply<T>(ops: Operations<T>, pixels: T): T {
-    const dense = (input: T, { matrix, bias }: Dense) =>
-      ops.add(ops.matMul(input, matrix), ops.constant(bias));
+  function apply<T>(ops: Operations<T>, pixels: T): Outputs<T> {
+    const dense = (input: T, layer: Dense) => applyDense(ops, input, layer);
     const norm = (input: T, { scale, shift }: Norm) =>
       ops.layerNorm(input, scale, shift, model.epsilon);
 
     const patches = ops.patches(pixels, model.inputSize, model.patchSize);
     const projected = ops.prependZeroToken(ops.matMul(patches, model.patchMatrix));
     let tokens = ops.add(projected, ops.constant(model.tokenOffsets));
+    let normed = tokens;
     for (const block of model.blocks) {
-      // Nothing reads the patches after the last block, so there they are only keys and values.
+      // The patches are read before the last block, so there they are only keys and values.
       const wanted = (all: T) => (block === model.blocks.at(-1) ? ops.firstToken(all) : all);
-      const normed = norm(tokens, block.attentionNorm);
+      normed = norm(tokens, block.attentionNorm);
       const attended = ops.attention(
         dense(wanted(normed), block.query),
         dense(normed, block.key),
@@ -61,7 +62,7 @@ export function visionTransformer(model: VisionTransformer): Network {
       const expanded = ops.gelu(dense(norm(tokens, block.mlpNorm), block.expand));
       tokens = ops.add(tokens, dense(expanded, block.contract));
     }
-    return norm(tokens, model.finalNorm);
+    return { vector: norm(tokens, model.finalNorm), patches: normed };
   }
 
   return { inputSize: model.inputSize, dims: model.width, apply };

@@ -2,7 +2,6 @@ import proto, { type onnx as Onnx } from "onnx-proto";
 import type { Network, Operations } from "../models/network.ts";
 
 export const INPUT_NAME = "pixels";
-export const OUTPUT_NAME = "vectors";
 
 const { AttributeProto, ModelProto, TensorProto } = proto.onnx;
 const { FLOAT, INT64, UINT8 } = TensorProto.DataType;
@@ -11,10 +10,16 @@ const { AttributeType } = AttributeProto;
 /** ONNX Runtime's own operators, which are fused kernels on every device. */
 const FUSED = "com.microsoft";
 
+/** The graph's outputs go by their keys in `Outputs`. */
 export function emitOnnx(network: Network): Uint8Array {
   const graph: Graph = { node: [], initializer: [] };
-  const result = network.apply(graphOperations(graph), INPUT_NAME);
-  const { inputSize, dims } = network;
+  const outputs = Object.entries(network.apply(graphOperations(graph), INPUT_NAME));
+  const named = outputs.map(([name, value]) => ({
+    opType: "Identity",
+    input: [value],
+    output: [name],
+  }));
+  const { inputSize } = network;
   return ModelProto.encode({
     irVersion: 8,
     opsetImport: [
@@ -23,10 +28,10 @@ export function emitOnnx(network: Network): Uint8Array {
     ],
     graph: {
       name: "embedding",
-      node: [...graph.node, { opType: "Identity", input: [result], output: [OUTPUT_NAME] }],
+      node: [...graph.node, ...named],
       initializer: graph.initializer,
       input: [batchOf(INPUT_NAME, UINT8, [inputSize, inputSize, 3])],
-      output: [batchOf(OUTPUT_NAME, FLOAT, [1, dims])],
+      output: outputs.map(([name]) => ({ name, type: { tensorType: { elemType: FLOAT } } })),
     },
   }).finish();
 }

@@ -1,14 +1,14 @@
 import { availableParallelism } from "node:os";
 import { InferenceSession, Tensor } from "onnxruntime-node";
 import type { Network } from "../models/network.ts";
-import { type Device, type Session, unitRows } from "../runtime.ts";
-import { emitOnnx, INPUT_NAME, OUTPUT_NAME } from "./emitter.ts";
+import { type Device, embeddingsOf, type Session } from "../runtime.ts";
+import { emitOnnx, INPUT_NAME } from "./emitter.ts";
 
 /** Small batches cannot keep more threads than this busy. */
 const MAX_THREADS = 16;
 
 export async function openOnnxSession(network: Network, device: Device): Promise<Session> {
-  const { inputSize, dims } = network;
+  const { inputSize } = network;
   const session = await InferenceSession.create(emitOnnx(network), {
     executionProviders: [device],
     intraOpNumThreads: Math.min(availableParallelism(), MAX_THREADS),
@@ -19,8 +19,11 @@ export async function openOnnxSession(network: Network, device: Device): Promise
     async run(images) {
       const shape = [images.length, inputSize, inputSize, 3];
       const pixels = new Tensor("uint8", Buffer.concat(images), shape);
-      const outputs = await session.run({ [INPUT_NAME]: pixels });
-      return unitRows(outputs[OUTPUT_NAME]?.data as Float32Array, dims);
+      const { vector, patches } = await session.run({ [INPUT_NAME]: pixels });
+      return embeddingsOf(images.length, {
+        vector: vector?.data as Float32Array,
+        patches: patches && { shape: [...patches.dims], data: patches.data as Float32Array },
+      });
     },
     close: () => session.release(),
   };
