@@ -4,7 +4,7 @@ import type { Logger } from "pino";
 import type { Embedder, Embedding, Priority } from "../embedding/embedder.ts";
 import type { Settings } from "../settings.ts";
 import type { ImageRecord, VectorCache } from "../store/vector-cache.ts";
-import { decodeImage } from "./decoder.ts";
+import { type Crop, decodeImage } from "./decoder.ts";
 import type { Download, ImageFetcher, Validators } from "./fetcher.ts";
 import type { Picture } from "./picture.ts";
 import { inlineImage, isDataUrl } from "./references.ts";
@@ -17,7 +17,7 @@ export interface Embedded extends Embedding {
 /** The steps from a URL to a vector, which queries and products each schedule their own way. */
 export interface ImageWork {
   load(url: string, known?: Validators): Promise<Download>;
-  embed(bytes: Buffer, priority: Priority): Promise<Embedded>;
+  embed(bytes: Buffer, priority: Priority, crop?: Crop): Promise<Embedded>;
   cached(url: string): ImageRecord | undefined;
   remember(url: string, record: ImageRecord): void;
 }
@@ -63,8 +63,8 @@ export function createImageWork({
       if (!url.startsWith(UPLOADS_PATH)) return fetcher.fetch(url, known);
       return { bytes: await uploads.read(url.slice(UPLOADS_PATH.length)) };
     },
-    async embed(bytes, priority) {
-      const options = { size: embedder.model.inputSize, maxPixels: limits.maxPixels };
+    async embed(bytes, priority, crop) {
+      const options = { size: embedder.model.inputSize, maxPixels: limits.maxPixels, crop };
       const picture = await decodeTurns[priority](decodeImage, bytes, options);
       return { picture, ...(await embedder.embed(picture.pixels, priority)) };
     },

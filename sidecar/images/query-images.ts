@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { LookalikeError } from "../errors.ts";
+import type { Crop } from "./decoder.ts";
 import { digestOf, type Embedded, type ImageWork } from "./image-work.ts";
 import { inlineImage, withinLimit } from "./references.ts";
 
@@ -7,7 +8,8 @@ const IN_FLIGHT = 256;
 /** Long enough to page through the results. */
 const LIFE_MS = 5 * 60_000;
 
-export type QueryImage = { url: string } | { base64: string } | { bytes: Buffer };
+type Inline = { base64: string } | { bytes: Buffer };
+export type QueryImage = ({ url: string } | Inline) & { crop?: Crop };
 
 /** A shopper's photo goes ahead of products, and leaves nothing on disk. */
 export interface QueryImages {
@@ -20,7 +22,7 @@ export function createQueryImages(work: ImageWork, maxBytes: number): QueryImage
   const recent = new LRUCache<string, Promise<Float32Array>>({ max: 2_000, ttl: LIFE_MS });
   let inFlight = 0;
 
-  const inline = (image: Exclude<QueryImage, { url: string }>): Buffer =>
+  const inline = (image: Inline): Buffer =>
     "bytes" in image ? withinLimit(image.bytes, maxBytes) : inlineImage(image.base64, maxBytes);
 
   async function embedded(image: QueryImage): Promise<Embedded> {
@@ -30,13 +32,15 @@ export function createQueryImages(work: ImageWork, maxBytes: number): QueryImage
     inFlight++;
     try {
       const bytes = "url" in image ? ((await work.load(image.url)).bytes as Buffer) : inline(image);
-      return await work.embed(bytes, "search");
+      return await work.embed(bytes, "search", image.crop);
     } finally {
       inFlight--;
     }
   }
 
-  function once(key: string, image: QueryImage): Promise<Float32Array> {
+  function once(photo: string, image: QueryImage): Promise<Float32Array> {
+    const { crop } = image;
+    const key = crop ? [photo, crop.left, crop.top, crop.width, crop.height].join() : photo;
     const known = recent.get(key);
     if (known) return known;
     const pending = embedded(image).then(({ vector }) => vector);
@@ -48,10 +52,14 @@ export function createQueryImages(work: ImageWork, maxBytes: number): QueryImage
   return {
     embedded,
     async vector(image) {
-      if ("url" in image)
-        return work.cached(image.url)?.vector ?? once(`url ${digestOf(image.url)}`, image);
+      const { crop } = image;
+      if ("url" in image) {
+        // The products' cache knows only whole photos.
+        const known = crop ? undefined : work.cached(image.url)?.vector;
+        return known ?? once(`url ${digestOf(image.url)}`, image);
+      }
       const bytes = inline(image);
-      return once(digestOf(bytes), { bytes });
+      return once(digestOf(bytes), { bytes, crop });
     },
   };
 }

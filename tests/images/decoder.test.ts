@@ -90,6 +90,54 @@ test("any shape gives a full square", async () => {
   );
 });
 
+const cropOf = (bytes, crop) => decodeImage(bytes, { size: SIZE, maxPixels: 1e6, crop });
+
+test("a crop equals that part of the upright photo, however the file is turned", async () => {
+  const span = (pixels) =>
+    fc.uniqueArray(fc.nat(pixels), { minLength: 2, maxLength: 2 }).map((ends) => {
+      const start = Math.min(...ends);
+      return [start, Math.max(...ends) - start];
+    });
+  const turns = fc.integer({ min: 1, max: 8 });
+  const stored = await textured().resize(96, 48).png().toBuffer();
+  await fc.assert(
+    fc.asyncProperty(turns, span(96), span(48), async (orientation, long, short) => {
+      const bytes = await sharp(stored).withMetadata({ orientation }).png().toBuffer();
+      const { data, info } = await sharp(bytes).autoOrient().toBuffer({ resolveWithObject: true });
+      const [[left, width], [top, height]] = orientation < 5 ? [long, short] : [short, long];
+      const part = await sharp(data).extract({ left, top, width, height }).toBuffer();
+      const { pixels } = await cropOf(bytes, {
+        left: left / info.width,
+        top: top / info.height,
+        width: width / info.width,
+        height: height / info.height,
+      });
+      expect(Buffer.compare(pixels, await decode(part))).toBe(0);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+test.each(Object.keys(FORMATS))("a crop of a %s may be whole, or overhang", async (format) => {
+  const bytes = await paint(128, 64, (x) => (x < 32 ? BLUE : RED))
+    .toFormat(format)
+    .toBuffer();
+  const whole = await cropOf(bytes, { left: 0, top: 0, width: 1, height: 1 });
+  expect(whole.pixels).toEqual(await decode(bytes));
+  const right = await cropOf(bytes, { left: 0.5, top: 0, width: 0.51, height: 1 });
+  expectColor(right.pixels, [1, 1], RED);
+});
+
+test("a crop below one pixel is refused with the photo's upright size", async () => {
+  const bytes = await paint(64, 16, () => RED)
+    .withMetadata({ orientation: 6 })
+    .jpeg()
+    .toBuffer();
+  await expect(cropOf(bytes, { left: 0, top: 0, width: 0.05, height: 1 })).rejects.toThrow(
+    "[crop] is less than one pixel across in this 16 x 64 photo",
+  );
+});
+
 test("the pixel limit is applied to the header, before any pixels are read", async () => {
   const bytes = await textured().png().toBuffer();
   expect(await decode(bytes, 96 * 96)).toHaveLength(SIZE * SIZE * 3);
