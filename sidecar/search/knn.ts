@@ -5,11 +5,16 @@ import { firstToken, MAX_CELLS } from "../tokens/codebook.ts";
 import { roundedVector } from "../tokens/vectors.ts";
 import type { Plan } from "./plans.ts";
 
+/** Stored vectors are rounded, so a photo's cosine with itself may fall just short of 1. */
+const ROUNDING = 5e-6;
+
 export interface NeighbourSearch {
   space: Space;
   slots: string[];
   vector: ArrayLike<number>;
   k: number;
+  /** A cosine. */
+  minSimilarity?: number;
   required: unknown[];
   excluded: unknown[];
   plan: Plan;
@@ -28,7 +33,7 @@ function candidates(space: Space, slot: string, { probes }: Plan): unknown[] {
 
 /** One for each slot. The same object serves as a `knn` query and as a `knn` section. */
 export function knnBySlot(search: NeighbourSearch): object[] {
-  const { space, k, required, excluded, plan } = search;
+  const { space, k, minSimilarity, required, excluded, plan } = search;
   const vector = new RawJson(JSON.stringify(roundedVector(search.vector)));
   const exclusions = excluded.length > 0 ? [{ bool: { must_not: excluded } }] : [];
   return search.slots.map((slot) => ({
@@ -38,6 +43,8 @@ export function knnBySlot(search: NeighbourSearch): object[] {
     num_candidates: k,
     // Always rescored: int8 scores change when segments merge, and 9.2 ignores `k` without it.
     rescore_vector: { oversample: Math.max(1, plan.depth / k) },
+    // The cluster applies this after rescoring.
+    similarity: minSimilarity === undefined ? undefined : minSimilarity - ROUNDING,
     filter: [...required, ...exclusions, ...candidates(space, slot, plan)],
   }));
 }

@@ -17,10 +17,7 @@ export interface Neighbour {
   _index: string;
   _id: string;
   _score: number;
-}
-
-interface HitWithVectors extends Neighbour {
-  fields?: Record<string, number[][]>;
+  fields?: Record<string, unknown[]>;
 }
 
 export function searchIn<Reply>(scope: Scope, body: object, wanted: string): Promise<Reply> {
@@ -35,15 +32,20 @@ export function searchIn<Reply>(scope: Scope, body: object, wanted: string): Pro
   return scope.post<Reply>(`${path}/_search?${parameters}`, toJson(whole));
 }
 
-async function hitsIn(scope: Scope, body: object): Promise<HitWithVectors[]> {
+async function hitsIn(scope: Scope, body: object): Promise<Neighbour[]> {
   const wanted = ["_index", "_id", "_score", "fields"].map((key) => `hits.hits.${key}`).join();
-  const reply = await searchIn<{ hits?: { hits: HitWithVectors[] } }>(scope, body, wanted);
+  const reply = await searchIn<{ hits?: { hits: Neighbour[] } }>(scope, body, wanted);
   return reply.hits?.hits ?? [];
 }
 
-/** The nearest `k` over all shards together, nearest first. */
-export function findNeighbours(scope: Scope, search: NeighbourSearch): Promise<Neighbour[]> {
-  return hitsIn(scope, { size: search.k, query: bestSlotQuery(search) });
+/** The nearest `k` over all shards together, nearest first, each with its value of `field`. */
+export function findNeighbours(
+  scope: Scope,
+  search: NeighbourSearch,
+  field?: string,
+): Promise<Neighbour[]> {
+  const fields = field === undefined ? undefined : [field];
+  return hitsIn(scope, { size: search.k, query: bestSlotQuery(search), docvalue_fields: fields });
 }
 
 /** The documents that a query finds, each with the vector of its first image, if it has one. */
@@ -56,7 +58,7 @@ export async function findVectors(
   const hits = await hitsIn(scope, { ...search, docvalue_fields: names });
   return hits.map(({ _id, fields }) => ({
     id: _id,
-    vector: names.map((name) => fields?.[name]?.[0]).find(Boolean),
+    vector: names.map((name) => fields?.[name]?.[0] as number[] | undefined).find(Boolean),
   }));
 }
 

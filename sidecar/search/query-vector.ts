@@ -1,58 +1,72 @@
+import { sum } from "simple-statistics";
 import { LookalikeError } from "../errors.ts";
+import type { Crop } from "../images/decoder.ts";
 import type { QueryImage, QueryImages } from "../images/query-images.ts";
 import { imageUrl } from "../images/references.ts";
 import { unitVector } from "../tokens/vectors.ts";
-import type { Clause } from "./clause.ts";
-import { findVectors, type Scope } from "./neighbours.ts";
+import { type Example, idsAmong } from "./examples.ts";
+import { labelOf } from "./keys.ts";
+import type { Scope } from "./neighbours.ts";
+import { readStoredVectors } from "./stored-vectors.ts";
 import type { Target } from "./targets.ts";
 
-export type Photo = { url?: string; image?: string; bytes?: Buffer };
+/** A blend shorter than this share of its weights is rounding noise, and points anywhere. */
+const CANCELLED = 1e-3;
+
+export type Photo = { url?: string; image?: string; bytes?: Buffer; crop?: Crop };
 
 export function imageToEmbed(
   { layout, space }: Target,
-  { url, image = "", bytes }: Photo,
+  { url, image = "", bytes, crop }: Photo,
 ): QueryImage {
   const { name, url_template: template } = layout.profile;
   if (!space.takesImages) {
     const reason = `the profile [${name}] brings its own vectors, so search it by [vector] or [id]`;
     throw new LookalikeError("invalid_clause", reason);
   }
-  if (url !== undefined) return { url: imageUrl(url, template) };
-  return bytes ? { bytes } : { base64: image };
+  if (url !== undefined) return { url: imageUrl(url, template), crop };
+  return bytes ? { bytes, crop } : { base64: image, crop };
 }
 
-/** By a search as the caller, which honours alias filters and document-level security. */
-async function storedVector(scope: Scope, target: Target, id: string): Promise<Float32Array> {
-  // The search may be routed to other shards than the one that holds this document.
-  const { routing: _routing, ...parameters } = scope.parameters ?? {};
-  const search = { query: { ids: { values: [id] } }, size: 10 };
-  const found = await findVectors({ ...scope, parameters }, target, search);
-  if (found.length === 0) {
-    const reason = `no document has the id [${id}]: a search sees one only after a refresh, and only through the alias's filter`;
-    throw new LookalikeError("not_found", reason);
-  }
-  const [vector, ...others] = found.flatMap(({ vector }) => (vector ? [vector] : []));
-  // During a rebuild one product is in two indices, with the same picture.
-  const differs = (other: number[]): boolean =>
-    other.some((value, at) => Math.abs(value - (vector?.[at] ?? 0)) > 1e-3);
-  if (others.some(differs)) {
-    throw new LookalikeError(
-      "invalid_clause",
-      `different products have the id [${id}]: search one index, or give a [url]`,
-    );
-  }
-  if (vector) return new Float32Array(vector);
-  const reason = `the document [${id}] has no vector: see its lookalike.state and lookalike.error`;
-  throw new LookalikeError("no_vector", reason);
+/** The weighted sum, at unit length: Rocchio's relevance feedback. */
+function blend(parts: { vector: Float32Array; weight: number }[], dims: number): Float32Array {
+  const [first, second] = parts;
+  if (first && !second) return first.vector;
+  const total = sum(parts.map(({ weight }) => Math.abs(weight)));
+  const blended = Array.from({ length: dims }, (_, at) =>
+    sum(parts.map(({ vector, weight }) => (vector[at] as number) * (weight / total))),
+  );
+  if (Math.hypot(...blended) >= CANCELLED) return unitVector(blended, dims, labelOf());
+  const reason = `${labelOf()} the examples cancel each other out, so the query has no direction: change a [weight]`;
+  throw new LookalikeError("invalid_vector", reason);
+}
+
+/** Says which of several examples an error is about. */
+function blame({ place }: Example, error: unknown): never {
+  if (!place || !(error instanceof LookalikeError)) throw error;
+  const { code, message, cause, passing } = error;
+  throw new LookalikeError(code, `${labelOf(place)} ${message}`, { cause, passing });
 }
 
 export async function queryVector(
   images: QueryImages,
   scope: Scope,
   target: Target,
-  clause: Clause,
+  examples: Example[],
 ): Promise<Float32Array> {
-  if (clause.id !== undefined) return storedVector(scope, target, clause.id);
-  if (clause.vector === undefined) return images.vector(imageToEmbed(target, clause));
-  return unitVector(clause.vector, target.space.dims, "[lookalike] [vector]");
+  const { dims } = target.space;
+  const stored = await readStoredVectors(scope, target, idsAmong(examples));
+
+  async function vectorOf(example: Example): Promise<Float32Array> {
+    const { id, vector, place } = example;
+    if (id !== undefined) return stored(id);
+    if (vector === undefined) return images.vector(imageToEmbed(target, example));
+    return unitVector(vector, dims, place ? "[vector]" : `${labelOf()} [vector]`);
+  }
+
+  const parts = examples.map(async (example) => ({
+    vector: await vectorOf(example).catch((error) => blame(example, error)),
+    weight: example.weight,
+  }));
+  return blend(await Promise.all(parts), dims);
 }

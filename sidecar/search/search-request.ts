@@ -1,10 +1,12 @@
 import type { Caller } from "../proxy/caller.ts";
-import { type Json, type Member, members, stringOf, textOf } from "../proxy/json-spans.ts";
+import { type Json, type Member, member, members, stringOf, textOf } from "../proxy/json-spans.ts";
 import { RawJson } from "../proxy/splice.ts";
 import { MAX_K } from "./clause.ts";
+import type { Groups } from "./neighbourhood.ts";
 import type { Scope } from "./neighbours.ts";
 
 const DEFAULT_K = 100;
+const CLUSTER_DEFAULT_SIZE = 10;
 /** Neighbours for each group on the page, since the variants of one product lie close together. */
 const NEIGHBOURS_A_GROUP = 10;
 
@@ -18,10 +20,13 @@ const SCOPE_PARAMETERS = [
 ];
 const SCOPE_SECTIONS = ["pit", "runtime_mappings"];
 
-/** All that is known to mean the same beside a `knn` section as beside a query. */
+/**
+ * All that is known to mean the same beside a `knn` section as beside a query. A section breaks a
+ * tie at the last place by chance, which would show in sorted pages, facets and post filters.
+ */
 const BESIDE_KNN_SECTION = new Set([
   ...SCOPE_PARAMETERS,
-  ...["query", "size", "from", "sort", "search_after", "post_filter", "aggs", "aggregations"],
+  ...["query", "size", "from"],
   ...["_source", "_source_includes", "_source_excludes", "fields", "docvalue_fields"],
   ...["stored_fields", "version", "seq_no_primary_term", "track_total_hits", "track_scores"],
   ...["runtime_mappings", "timeout", "filter_path", "pretty", "typed_keys", "index"],
@@ -49,13 +54,22 @@ export function scopeOf({ caller, index, parameters }: SearchRequest, sections: 
   };
 }
 
-/** Never from the page number: under a sort, pages would then repeat and skip hits. */
-export function defaultK({ parameters }: SearchRequest, sections: Member[]): number {
+function pageSize({ parameters }: SearchRequest, sections: Member[]): number {
   const inBody = sections.find(({ key }) => key === "size");
-  const size = Math.trunc(Number(parameters.get("size") ?? (inBody && stringOf(inBody)))) || 0;
-  const k = Math.max(DEFAULT_K, size);
-  const collapses = sections.some(({ key }) => key === "collapse");
-  return Math.min(MAX_K, collapses ? k * NEIGHBOURS_A_GROUP : k);
+  const size = Math.trunc(Number(parameters.get("size") ?? (inBody && stringOf(inBody))));
+  return Number.isNaN(size) ? CLUSTER_DEFAULT_SIZE : size;
+}
+
+export function groupsWanted(request: SearchRequest, sections: Member[]): Groups | undefined {
+  const collapse = sections.find(({ key }) => key === "collapse");
+  const field = member(collapse, "field");
+  return field && { field: stringOf(field), count: pageSize(request, sections) };
+}
+
+/** Never from the page number: under a sort, pages would then repeat and skip hits. */
+export function defaultK(request: SearchRequest, sections: Member[]): number {
+  const k = Math.max(DEFAULT_K, pageSize(request, sections));
+  return Math.min(MAX_K, groupsWanted(request, sections) ? k * NEIGHBOURS_A_GROUP : k);
 }
 
 export function takesKnnSection({ kind, parameters, body }: SearchRequest): boolean {

@@ -19,6 +19,12 @@ const vector = random.any(16);
 const clause = (options = {}) => ({ lookalike: { vector, ...options } });
 const expected = (k, keep = () => true) => nearest(products.filter(keep), vector, k);
 const ids = (list) => list.map(({ id }) => id);
+const blend = (...parts) =>
+  vector.map((_, at) =>
+    parts.reduce((sum, [weight, part]) => sum + (weight * part[at]) / Math.hypot(...part), 0),
+  );
+const liking = (like, unlike?) => ({ lookalike: { like, unlike } });
+const many = liking(Array(30).fill({ id: "p1" }));
 const third = { term: { tenth: 3 } };
 
 describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
@@ -51,28 +57,6 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
       }
     });
 
-    it("counts k over all shards for totals, facets and sorting", async () => {
-      const aggs = { tenths: { terms: { field: "tenth" } } };
-      const reply = await search({
-        size: 20,
-        query: clause({ k: 40 }),
-        sort: "price",
-        aggs,
-        ...path,
-      });
-      expect(reply.body.hits.total.value).toBe(40);
-      expect(reply.body.aggregations.tenths.buckets.reduce((sum, b) => sum + b.doc_count, 0)).toBe(
-        40,
-      );
-      expect(idsOf(reply)).toEqual(
-        ids(
-          expected(40)
-            .sort((a, b) => a.price - b.price)
-            .slice(0, 20),
-        ),
-      );
-    });
-
     it("applies the filters around it before choosing neighbours", async () => {
       const nested = { nested: { path: "sizes", query: { match: { "sizes.size": "m" } } } };
       const inner = { bool: { must: clause(), must_not: { range: { price: { lt: 200 } } } } };
@@ -95,20 +79,70 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
       );
     });
 
-    it("pages without repeating or skipping a hit", async () => {
-      const pages = [];
-      for (let from = 0; from < 120; from += 24) {
-        pages.push(...(await all(clause(), { from, size: 24, sort: "price", ...path })));
-      }
-      expect(pages).toEqual(ids(expected(100).sort((a, b) => a.price - b.price)));
-    });
-
     it("leaves the product named by id out", async () => {
       const like = products[5];
       expect(await all({ lookalike: { id: like.id } }, path)).toEqual(
         ids(nearest(products, like.embedding, 101).slice(1)),
       );
     });
+
+    it("ranks by the weighted sum of its examples, and leaves their ids out", async () => {
+      const [a, b, c] = products;
+      const like = [{ id: a.id, weight: "3" }, { vector }];
+      const unlike = [{ id: b.id, weight: 0.1 }, { id: c.id }];
+      // An unlike with no weight has its share of half of the likes' 4.
+      const sum = blend([3, a.embedding], [1, vector], [-0.1, b.embedding], [-1, c.embedding]);
+      const reply = await search({ size: 100, query: { lookalike: { like, unlike } }, ...path });
+      expect(idsOf(reply)).toEqual(ids(nearest(products.slice(3), sum, 100)));
+      const [best] = reply.body.hits.hits;
+      expect(best._score).toBeCloseTo((1 + cosine(best._source.embedding, sum)) / 2, 4);
+      const everything = { size: 0, query: { lookalike: { like, unlike, k: 2000 } }, ...path };
+      expect((await search(everything)).body.hits.total.value).toBe(products.length - 3);
+    });
+
+    it("judges min_similarity by the float cosine, whatever the boost", async () => {
+      const ranked = expected(100);
+      // int8 scores are off by far more than these margins.
+      for (const place of [0, 5, 17, 30, 77]) {
+        const edge = cosine(ranked[place].embedding, vector);
+        const above = (margin) => all(clause({ min_similarity: edge + margin, boost: 0.3 }), path);
+        expect(await above(0)).toEqual(ids(ranked.slice(0, place + 1)));
+        expect(await above(2e-5)).toEqual(ids(ranked.slice(0, place)));
+      }
+      expect(await all(clause({ min_similarity: -1 }), path)).toEqual(ids(ranked));
+      for (const { id, embedding } of products.slice(0, 5)) {
+        expect(await all(clause({ vector: embedding, min_similarity: 1 }), path)).toEqual([id]);
+      }
+    });
+  });
+
+  it("counts k over all shards for totals, facets and sorting", async () => {
+    const aggs = { tenths: { terms: { field: "tenth" } } };
+    const reply = await search({
+      size: 20,
+      query: clause({ k: 40 }),
+      sort: "price",
+      aggs,
+    });
+    expect(reply.body.hits.total.value).toBe(40);
+    expect(reply.body.aggregations.tenths.buckets.reduce((sum, b) => sum + b.doc_count, 0)).toBe(
+      40,
+    );
+    expect(idsOf(reply)).toEqual(
+      ids(
+        expected(40)
+          .sort((a, b) => a.price - b.price)
+          .slice(0, 20),
+      ),
+    );
+  });
+
+  it("pages without repeating or skipping a hit", async () => {
+    const pages = [];
+    for (let from = 0; from < 120; from += 24) {
+      pages.push(...(await all(clause(), { from, size: 24, sort: "price" })));
+    }
+    expect(pages).toEqual(ids(expected(100).sort((a, b) => a.price - b.price)));
   });
 
   it("takes k from size when that is larger, from the URL before the body", async () => {
@@ -136,6 +170,36 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
     expect(best._score).toBeCloseTo(alone.body.hits.max_score + similarity, 4);
     expect(best.matched_queries.sort()).toEqual(["photo", "words"]);
     expect(best.highlight.title).toEqual(["<em>red</em> dress"]);
+  });
+
+  it("matches either an optional text query or the photo, and adds what each gives", async () => {
+    const text = { match: { title: "red" } };
+    const scores = async (query) => {
+      const { hits } = (await ok(search({ size: 600, _source: false, query }))).body.hits;
+      return new Map(hits.map(({ _id, _score }) => [_id, _score]));
+    };
+    const photo = clause({ k: 50, boost: 4 });
+    const [words, looks] = [await scores(text), await scores(photo)];
+    const both = await scores({ bool: { should: [text, photo] } });
+    expect(new Set(both.keys())).toEqual(new Set([...words.keys(), ...looks.keys()]));
+    for (const [id, score] of both) {
+      expect(score).toBeCloseTo((words.get(id) ?? 0) + (looks.get(id) ?? 0), 4);
+    }
+  });
+
+  it("takes examples and min_similarity through an alias, in a count and a multi-search", async () => {
+    const like = [{ id: "p3" }, { id: "p13" }];
+    const sum = blend([1, products[3].embedding], [1, products[13].embedding]);
+    const close = products.filter(
+      ({ tenth, embedding }, at) => tenth === 3 && at > 13 && cosine(embedding, sum) >= 0.3,
+    );
+    const query = { lookalike: { like, min_similarity: 0.3 } };
+    expect((await search({ query }, "/clause-third/_count")).body.count).toBe(close.length);
+    const hidden = { lookalike: { like, unlike: { id: "p4" } } };
+    const body = ndjson({}, { size: 100, query }, {}, { query: hidden });
+    const [found, failed] = (await search(body, "/clause-third/_msearch")).body.responses;
+    expect(idsOf({ body: found })).toEqual(ids(nearest(close, sum, 100)));
+    expect(failed.error.reason).toMatch(/\[unlike.0\] no document has the id \[p4\]/);
   });
 
   it("lifts nothing across must_not, and never another clause", async () => {
@@ -236,6 +300,10 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
     [clause({ filter: clause() }), 400, /its own \[filter\]/],
     [{ lookalike: "p1" }, 400, /must be an object/],
     [{ lookalike: { id: "absent" } }, 404, /no document has the id \[absent\]/],
+    [liking([{ id: "p1" }], [{ id: "p1", weight: 1 }]), 400, /cancel each other out/],
+    [liking([{ vector }, { vector: [1] }]), 400, /\[like.1\] \[vector\] has 1 dimensions/],
+    [liking([{ url: "a.jpg" }]), 400, /\[like.0\] .* brings its own vectors/],
+    [{ bool: { should: [many, many] } }, 400, /at most 50 examples in one search, but has 60/],
     [{ nested: { path: "sizes", query: clause() } }, 400, /inside a nested/],
     [{ ...clause(), ...third }, 400, /combine them in a bool/],
   ])("explains bad input %#", async (query, status, reason) => {

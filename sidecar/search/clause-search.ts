@@ -1,0 +1,47 @@
+import type { QueryImages } from "../images/query-images.ts";
+import type { Caller } from "../proxy/caller.ts";
+import { type Json, textOf } from "../proxy/json-spans.ts";
+import { RawJson } from "../proxy/splice.ts";
+import type { Clause } from "./clause.ts";
+import { idsAmong } from "./examples.ts";
+import type { Found } from "./find-clauses.ts";
+import type { NeighbourSearch } from "./knn.ts";
+import type { Scope } from "./neighbours.ts";
+import type { Planner } from "./planner.ts";
+import { queryVector } from "./query-vector.ts";
+import type { FindTarget } from "./targets.ts";
+
+export interface Parts {
+  findTarget: FindTarget;
+  images: QueryImages;
+  planner: Planner;
+}
+
+export type SearchWithK = (k: number) => Promise<NeighbourSearch>;
+
+const copyOf = (json: Json): RawJson => new RawJson(textOf(json));
+
+/** Checks the caller's rights and gets the query's vector, once. The plan depends on `k`. */
+export async function prepareSearch(
+  { findTarget, images, planner }: Parts,
+  caller: Caller,
+  scope: Scope,
+  { found, clause }: { found: Found; clause: Clause },
+): Promise<SearchWithK> {
+  const target = await findTarget(caller, scope, clause.profile);
+  const vector = await queryVector(images, scope, target, clause.examples);
+  const required: unknown[] = [...found.required, ...(clause.filter ?? [])].map(copyOf);
+  const excluded: unknown[] = found.excluded.map(copyOf);
+  const filtered = required.length + excluded.length > 0;
+  const ids = idsAmong(clause.examples);
+  if (ids.length > 0) excluded.push({ ids: { values: ids } });
+  // Another profile's index may have fields of the same names.
+  if (clause.profile) required.push({ terms: { _index: target.indices.map(({ name }) => name) } });
+
+  const { space, slots } = target;
+  const minSimilarity = clause.min_similarity;
+  return async (k) => {
+    const plan = await planner.choose(target, { vector, k, filtered, exact: !!clause.exact });
+    return { space, slots, vector, k, minSimilarity, required, excluded, plan };
+  };
+}

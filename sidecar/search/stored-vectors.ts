@@ -1,0 +1,46 @@
+import { LookalikeError } from "../errors.ts";
+import { findVectors, type Scope } from "./neighbours.ts";
+import type { Target } from "./targets.ts";
+
+/** Other indices and other routings may use the same id. */
+const DOCUMENTS_AN_ID = 10;
+
+/** Throws when the id names no vector, or several. */
+export type StoredVector = (id: string) => Float32Array;
+
+function onlyVector(id: string, found: { vector?: number[] }[]): Float32Array {
+  if (found.length === 0) {
+    const reason = `no document has the id [${id}]: a search sees one only after a refresh, and only through the alias's filter`;
+    throw new LookalikeError("not_found", reason);
+  }
+  const [vector, ...others] = found.flatMap(({ vector }) => (vector ? [vector] : []));
+  // During a rebuild one product is in two indices, with the same picture.
+  const differs = (other: number[]): boolean =>
+    other.some((value, at) => Math.abs(value - (vector?.[at] ?? 0)) > 1e-3);
+  if (others.some(differs)) {
+    throw new LookalikeError(
+      "invalid_clause",
+      `different products have the id [${id}]: search one index, or give a [url]`,
+    );
+  }
+  if (vector) return new Float32Array(vector);
+  const reason = `the document [${id}] has no vector: see its lookalike.state and lookalike.error`;
+  throw new LookalikeError("no_vector", reason);
+}
+
+/** By one search as the caller, which honours alias filters and document-level security. */
+export async function readStoredVectors(
+  scope: Scope,
+  target: Target,
+  ids: string[],
+): Promise<StoredVector> {
+  // The search may be routed to other shards than the ones that hold these documents.
+  const { routing: _routing, ...parameters } = scope.parameters ?? {};
+  const search = { query: { ids: { values: ids } }, size: ids.length * DOCUMENTS_AN_ID };
+  const found = ids.length > 0 ? await findVectors({ ...scope, parameters }, target, search) : [];
+  return (id) =>
+    onlyVector(
+      id,
+      found.filter((document) => document.id === id),
+    );
+}
