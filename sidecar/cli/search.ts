@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { Command, InvalidArgumentError } from "commander";
 import { findByRole } from "../catalogue/field-names.ts";
 import { LookalikeError, messageOf } from "../errors.ts";
+import type { Crop } from "../images/decoder.ts";
 import { readSettings } from "../settings.ts";
 import {
   createSidecarClient,
@@ -16,6 +17,11 @@ export interface PhotoSearch {
   index: string;
   /** An image's bytes, or its URL. */
   photo: Buffer | string;
+  crop?: Crop;
+  /** More photos, to look like and unlike. */
+  like?: (Buffer | string)[];
+  unlike?: (Buffer | string)[];
+  minSimilarity?: number;
   size: number;
   /** In Elasticsearch's `query_string` syntax. */
   filter?: string;
@@ -34,11 +40,27 @@ interface SearchReply {
   hits: { hits: { _id: string; _score: number; _source?: Hit["source"] }[] };
 }
 
+const subjectOf = (photo: Buffer | string): object =>
+  typeof photo === "string" ? { url: photo } : { image: photo.toString("base64") };
+
+function clauseOf({
+  photo,
+  crop,
+  like = [],
+  unlike = [],
+  minSimilarity,
+  exact,
+}: PhotoSearch): object {
+  const first = { ...subjectOf(photo), crop };
+  const several = { like: [first, ...like.map(subjectOf)], unlike: unlike.map(subjectOf) };
+  const examples = like.length + unlike.length > 0 ? several : first;
+  return { ...examples, min_similarity: minSimilarity, exact };
+}
+
 export async function searchByPhoto(search: PhotoSearch): Promise<Hit[]> {
-  const { client, index, photo, size, filter, exact } = search;
-  const like = typeof photo === "string" ? { url: photo } : { image: photo.toString("base64") };
+  const { client, index, size, filter } = search;
   const bool = {
-    must: { lookalike: { ...like, ...(exact && { exact }) } },
+    must: { lookalike: clauseOf(search) },
     filter: filter ? [{ query_string: { query: filter } }] : [],
   };
   const path = `/${encodeURIComponent(index)}/_search?allow_partial_search_results=false`;
@@ -62,7 +84,12 @@ export function printHits(hits: Hit[]): void {
   );
 }
 
-type Flags = Omit<PhotoSearch, "client" | "photo"> & { url?: string; json?: boolean };
+interface Flags extends Omit<PhotoSearch, "client" | "photo"> {
+  like?: string[];
+  unlike?: string[];
+  url?: string;
+  json?: boolean;
+}
 
 export function searchCommand(): Command {
   return new Command("search")
@@ -71,6 +98,10 @@ export function searchCommand(): Command {
     .requiredOption("--index <name>", "the index or alias to search")
     .option("--size <count>", "how many products", parseSize, 10)
     .option("--filter <query>", "only products that match, in query_string syntax")
+    .option("--crop <left,top,width,height>", "search by this part, in fractions", parseCrop)
+    .option("--like <photo>", "another photo to look like; may be repeated", collect)
+    .option("--unlike <photo>", "a photo to look less like; may be repeated", collect)
+    .option("--min-similarity <cosine>", "only products at least this similar", parseNumber)
     .option("--exact", "compare with every product")
     .option("--json", "print the hits as JSON")
     .addOption(urlOption())
@@ -78,11 +109,17 @@ export function searchCommand(): Command {
       "after",
       "\nExample:\n  lookalike search dress.jpg --index products --filter 'price:<50 AND brand:acme'",
     )
-    .action(async (given: string, { url, json, ...flags }: Flags) => {
+    .action(async (given: string, { url, json, like = [], unlike = [], ...flags }: Flags) => {
       const settings = readSettings(process.env);
       const { auth } = settings.upstream;
       const client = createSidecarClient({ url: url ?? sidecarUrl(settings), auth });
-      const hits = await searchByPhoto({ ...flags, client, photo: await readPhoto(given) });
+      const hits = await searchByPhoto({
+        ...flags,
+        client,
+        photo: await readPhoto(given),
+        like: await Promise.all(like.map(readPhoto)),
+        unlike: await Promise.all(unlike.map(readPhoto)),
+      });
       (json ? printJson : printHits)(hits);
     });
 }
@@ -90,6 +127,21 @@ export function searchCommand(): Command {
 function parseSize(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Expected a whole number, 1 or more.");
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+function parseNumber(text: string): number {
+  if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Expected a number, such as 0.5.");
+}
+
+function parseCrop(text: string): Crop {
+  const parts = text.split(",");
+  if (parts.length !== 4)
+    throw new InvalidArgumentError("Expected four fractions, as in 0,0,1,0.5.");
+  const [left, top, width, height] = parts.map(parseNumber) as [number, number, number, number];
+  return { left, top, width, height };
 }
 
 async function readPhoto(fileOrUrl: string): Promise<Buffer | string> {

@@ -1,6 +1,8 @@
 import { Client } from "@elastic/elasticsearch";
+import sharp from "sharp";
 import { beforeAll, describe, expect, it } from "vitest";
 import { drawGarment, shopperPhoto } from "../../sidecar/demo/garments.ts";
+import { commandIn } from "./support/commands.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ok } from "./support/http.ts";
 import { wardrobe } from "./support/image-host.ts";
@@ -41,6 +43,32 @@ describe.each(VERSIONS)("search by photo on %s", (version) => {
     expect(idsOf(one)).toEqual(["outfit"]);
   });
 
+  it("searches by each crop of a photo, and remembers each on its own", async () => {
+    const { drawings, url, answer, fetchesOf } = shop.images;
+    const pair = await sharp([drawings[2], drawings[4]], { join: { across: 2 } })
+      .png()
+      .toBuffer();
+    answer(url("pair"), (_, response) => response.end(pair));
+    const half = (left) => ({ left, top: 0, width: 0.5, height: 1 });
+    const same = async (subject) => idsOf(await search({ ...subject, min_similarity: 0.99 }));
+    for (const photo of [{ url: url("pair") }, { image: pair.toString("base64") }]) {
+      expect(await same({ ...photo, crop: half(0) })).toEqual(["2"]);
+      expect(await same({ like: [{ ...photo, crop: half(0.5) }] })).toEqual(["4"]);
+    }
+    const fetches = fetchesOf(url("pair"));
+    expect(await same({ url: url("pair"), crop: half(0) })).toEqual(["2"]);
+    expect(fetchesOf(url("pair"))).toBe(fetches);
+    // The whole of this one is known from its product.
+    expect(await same({ url: url(2), crop: half(0) })).toEqual([]);
+  });
+
+  it("blends photos with products, and judges min_similarity by a product's best image", async () => {
+    const like = [{ url: shop.images.url(7), weight: 3 }, { id: "1" }];
+    const found = idsOf(await search({ like, unlike: [{ id: "3", weight: 0.1 }] }));
+    expect([found[0], found.toSorted()]).toEqual(["outfit", ["0", "2", "4", "5", "outfit"]]);
+    expect(idsOf(await search({ url: shop.images.url(8), min_similarity: 1 }))).toEqual(["outfit"]);
+  });
+
   it("analyzes raw bytes, whatever they are labelled as, into what the product stores", async () => {
     const form = { "content-type": "application/x-www-form-urlencoded" };
     const { body } = await analyze(await drawGarment(wardrobe[1]), form);
@@ -52,11 +80,18 @@ describe.each(VERSIONS)("search by photo on %s", (version) => {
   });
 
   it("names why a query image cannot be used", async () => {
+    const speck = { left: 0, top: 0, width: 1e-4, height: 1 };
     const cases = [
       [search({ url: shop.images.url("gone") }), "image_fetch_failed", /404/],
       [search({ url: shop.images.url("page") }), "image_unreadable", /HTML/],
       [search({ url: `${shop.upstream}/x.jpg` }), "image_address_refused", /PRIVATE_IMAGE_HOSTS/],
       [search({ image: "C:\\photo.jpg" }), "image_unreadable", /base64/],
+      [
+        search({ like: [{ id: 1 }, { url: shop.images.url("gone") }] }),
+        "image_fetch_failed",
+        /\[like.1\].*404/,
+      ],
+      [search({ url: shop.images.url(1), crop: speck }), "invalid_request", /less than one pixel/],
       [search({ id: "dead" }), "no_vector", /lookalike.error/],
       [analyze(Buffer.from("hello")), "image_unreadable", /not in a known image format/],
       [analyze({ link: "x" }), "invalid_request", /link/],
@@ -100,6 +135,21 @@ describe.each(VERSIONS)("search by photo on %s", (version) => {
     const { tokens } = (await analyze({ url: shop.images.url(1) })).body;
     const reply = await shop.call("GET", `/photos/_search?q=*${tokens[0].slice(0, 8)}*`);
     expect(reply.body.hits.total.value).toBe(0);
+  });
+
+  it.runIf(version.startsWith("9"))("takes examples and a crop on the command line", async () => {
+    const { url } = shop.images;
+    const where = ["--index", "photos", "--url", shop.sidecar.url, "--json"];
+    const examples = [url(1), "--crop", "0,0,1,0.6", "--like", url(2), "--unlike", url(3)];
+    const flags = [...where, "--min-similarity", "0.6"];
+    const { stdout } = await commandIn(shop.dataDir)(["search", ...examples, ...flags]);
+    const crop = { left: 0, top: 0, width: 1, height: 0.6 };
+    const like = [{ url: url(1), crop }, { url: url(2) }];
+    const { hits } = (await search({ like, unlike: { url: url(3) }, min_similarity: 0.6 })).body;
+    expect(idsOf({ body: { hits } })).toContain("2");
+    expect(JSON.parse(stdout).map(({ id, similarity }) => [id, similarity])).toEqual(
+      hits.hits.map(({ _id, _score }) => [_id, 2 * _score - 1]),
+    );
   });
 
   it.runIf(version.startsWith("9"))("serves the official client, compressed", async () => {
