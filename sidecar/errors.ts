@@ -9,6 +9,7 @@ export const errorCodes = {
   invalid_catalogue: { status: 400, meaning: "A file given to `import` cannot be read." },
   no_profile: { status: 400, meaning: "No single profile covers the index." },
   no_vector: { status: 400, meaning: "The document named by `id` has no usable image." },
+  too_few_labels: { status: 400, meaning: "A model cannot be trained on so few labels." },
   image_url_invalid: { status: 400, meaning: "An image's address is not an http or https URL." },
   image_address_refused: { status: 400, meaning: "An image's host is neither public nor listed." },
   image_fetch_failed: { status: 400, meaning: "An image's host refused, or could not be reached." },

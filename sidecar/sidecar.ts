@@ -4,11 +4,14 @@ import type { Logger } from "pino";
 import { readOrMakeAdminToken } from "./api/admin-token.ts";
 import { analyzeRoutes } from "./api/analyze.ts";
 import { createApi, requireToken } from "./api/app.ts";
+import { colorCorrectionRoutes } from "./api/color-corrections.ts";
+import { colorModelRoutes } from "./api/color-models.ts";
 import { imageRoutes } from "./api/images.ts";
 import { jobRoutes } from "./api/jobs.ts";
 import { profileRoutes } from "./api/profiles.ts";
 import { createAuditJob } from "./audits/audit-job.ts";
 import { createClusterClient, postWith } from "./cluster/client.ts";
+import { DEFAULT_COLOR_FILE, parseColorFile } from "./color/model-file.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import { createEmbedder, type Embedder } from "./embedding/embedder.ts";
 import { createImageFetcher } from "./images/fetcher.ts";
@@ -19,7 +22,7 @@ import { createUploads } from "./images/uploads.ts";
 import { createIndexing } from "./indexing/indexing.ts";
 import { createInterceptor } from "./intercept.ts";
 import type { JobType } from "./jobs/job-type.ts";
-import { createJobRunner } from "./jobs/runner.ts";
+import { createJobRunner, type JobRunner } from "./jobs/runner.ts";
 import { createProfileAdmin } from "./profiles/admin.ts";
 import { createCoverage } from "./profiles/coverage.ts";
 import { createMappings } from "./profiles/mappings.ts";
@@ -35,12 +38,17 @@ import { createClauseRewriter } from "./search/rewrite.ts";
 import { createSearchHandler } from "./search/searches.ts";
 import { createTargetFinder } from "./search/targets.ts";
 import type { Settings } from "./settings.ts";
+import { createCorrectionStore } from "./store/color-corrections.ts";
+import { createColorModelStore } from "./store/color-models.ts";
 import { openDatabase } from "./store/database.ts";
 import { createFactStore } from "./store/index-facts.ts";
 import { createJobStore } from "./store/jobs.ts";
 import { createPlanStore } from "./store/plans.ts";
 import { createProfileStore } from "./store/profiles.ts";
 import { createVectorCache } from "./store/vector-cache.ts";
+import { createColorModels } from "./tagging/models.ts";
+import { createTagging } from "./tagging/tagging.ts";
+import { createTags } from "./tagging/tags.ts";
 import { parseCodebookFile, STARTER_CODEBOOK } from "./tokens/codebook-file.ts";
 
 export interface Sidecar {
@@ -56,13 +64,20 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const adminToken = settings.adminToken ?? readOrMakeAdminToken(dataDir);
   const ca = settings.upstream.caFile ? readFileSync(settings.upstream.caFile) : undefined;
   const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
+  const shippedColors = parseColorFile(readFileSync(DEFAULT_COLOR_FILE, "utf8"));
   const database = openDatabase(dataDir);
   const client = createClusterClient(settings.upstream, ca);
   const upstream = createUpstream(settings.upstream.nodes, ca);
   const rights = createRights();
 
   const onDownload = downloadProgressBar();
-  const embedder = await createEmbedder({ model: settings.model, cacheDir, log, onDownload });
+  const embedder = await createEmbedder({
+    model: settings.model,
+    cacheDir,
+    patchHeads: shippedColors.patch_heads,
+    log,
+    onDownload,
+  });
   const fetcher = createImageFetcher(limits);
   const uploads = createUploads(dataDir);
   const cache = createVectorCache(database, settings.imageCacheEntries);
@@ -75,6 +90,10 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const mappings = createMappings(client, coverage);
   const profiles = createProfileAdmin({ client, registry, coverage, mappings });
 
+  const colorModels = createColorModels(createColorModelStore(database), shippedColors);
+  const corrections = createCorrectionStore(database);
+  const tags = createTags(registry, colorModels, corrections, log);
+
   const traffic = createTraffic();
   const indexing = createIndexing({
     client,
@@ -84,6 +103,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     profiles,
     rights,
     embedder,
+    tagger: tags.tagger,
     images: createProductImages(imageWork, settings.fetchesPerHost),
     facts: createFactStore(database),
     clientsAreActive: traffic.isRecent,
@@ -95,17 +115,30 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const rewrite = createClauseRewriter({ findTarget, images, planner });
   const replyEditor = createReplyEditor(coverage, registry);
 
+  const { background } = indexing;
+  const submit: JobRunner["submit"] = (...job) => jobs.submit(...job);
+  const tagging = createTagging({ background, models: colorModels, corrections, tags, submit });
+
   const types = new Map<string, JobType>(
-    Object.entries({ ...indexing.jobTypes, audit: createAuditJob(client, profiles, planner) }),
+    Object.entries({
+      ...indexing.jobTypes,
+      ...tagging.jobTypes,
+      audit: createAuditJob(client, profiles, planner),
+    }),
   );
   const jobs = createJobRunner({ store: createJobStore(database), registry, types, log });
 
   const adminOnly = requireToken(adminToken);
   const product = createApi({
     adminOnly,
-    admin: { profiles: profileRoutes(indexing.background), jobs: jobRoutes(jobs) },
+    admin: {
+      profiles: profileRoutes(background, tagging)
+        .route("/", colorModelRoutes(registry, tagging))
+        .route("/", colorCorrectionRoutes(registry, tagging)),
+      jobs: jobRoutes(jobs),
+    },
     images: imageRoutes(uploads, limits.maxBytes, adminOnly),
-    analyze: analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }),
+    analyze: analyzeRoutes({ upstream, findTarget, images, tags, maxBodyBytes }),
     embedder,
     log,
   });

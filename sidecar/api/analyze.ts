@@ -1,27 +1,46 @@
 import { z } from "@hono/zod-openapi";
+import { describeColors } from "../color/description.ts";
+import { findProduct } from "../color/find-product.ts";
+import { paletteOf } from "../color/palette.ts";
 import { invalidRequest, LookalikeError } from "../errors.ts";
 import type { QueryImages } from "../images/query-images.ts";
 import { readBody } from "../proxy/bodies.ts";
 import { createCaller } from "../proxy/caller.ts";
 import { decode, isObject, jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
 import type { Upstream } from "../proxy/upstream.ts";
+import { cropSchema } from "../search/crop.ts";
 import { imageToEmbed, type Photo } from "../search/query-vector.ts";
 import type { FindTarget } from "../search/targets.ts";
+import type { Tags } from "../tagging/tags.ts";
 import { encode } from "../tokens/codebook.ts";
 import { roundedVector } from "../tokens/vectors.ts";
 import { createRoutes, json, type Routes } from "./routing.ts";
 
 const photoRequest = z
-  .strictObject({ url: z.string().min(1), image: z.string().min(1) })
+  .strictObject({ url: z.string().min(1), image: z.string().min(1), crop: cropSchema })
   .partial()
   .refine(({ url, image }) => !url !== !image, "give either [url] or [image]");
 
-const analysis = z.object({ vector: z.array(z.number()), tokens: z.array(z.string()) });
+const analysis = z.object({
+  vector: z.array(z.number()),
+  tokens: z.array(z.string()),
+  color: z.object({
+    name: z
+      .string()
+      .nullable()
+      .describe("Null when the confidence is below the profile's threshold."),
+    confidence: z.number().describe("The chance that the likeliest name is right."),
+    palette: z
+      .array(z.object({ hex: z.string(), share: z.number() }))
+      .describe("Of the product alone, largest first."),
+  }),
+});
 
 interface Parts {
   upstream: Upstream;
   findTarget: FindTarget;
   images: QueryImages;
+  tags: Tags;
   maxBodyBytes: number;
 }
 
@@ -36,12 +55,12 @@ function photoIn(bytes: Buffer): Photo {
   return data;
 }
 
-export function analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }: Parts): Routes {
+export function analyzeRoutes({ upstream, findTarget, images, tags, maxBodyBytes }: Parts): Routes {
   const routes = createRoutes();
   routes.openAPIRegistry.registerPath({
     method: "post",
     path: "/{index}/_lookalike/analyze",
-    summary: "The vector and tokens of a photo. Takes the caller's cluster credentials",
+    summary: "The vector, tokens and color of a photo. Takes the caller's cluster credentials",
     security: [],
     request: {
       params: z.object({ index: z.string() }),
@@ -64,6 +83,9 @@ export function analyzeRoutes({ upstream, findTarget, images, maxBodyBytes }: Pa
     const vector = roundedVector(embedded.vector);
     const { codebook } = target.space;
     const tokens = codebook ? encode(codebook, new Float32Array(vector)).map(String) : [];
-    return context.json({ vector, tokens } satisfies z.infer<typeof analysis>);
+    const product = findProduct(embedded.picture, embedded.patches);
+    const guess = tags.judge(target.layout, [{ colors: describeColors(product), vector }]);
+    const color = { ...guess, palette: paletteOf(product) };
+    return context.json({ vector, tokens, color } satisfies z.infer<typeof analysis>);
   }) as Routes;
 }

@@ -1,13 +1,12 @@
 import { z } from "@hono/zod-openapi";
-import { LookalikeError } from "../errors.ts";
 import type { Background } from "../indexing/background/background.ts";
 import { countStates } from "../indexing/background/states.ts";
-import { type Profile, profileDefinition, profileName } from "../profiles/profile.ts";
+import { profileDefinition, profileName } from "../profiles/profile.ts";
 import { versionings } from "../store/schema.ts";
-import { createRoutes, json, type Routes } from "./routing.ts";
+import type { Tagging } from "../tagging/tagging.ts";
+import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
 
 const params = z.object({ name: profileName });
-const acknowledged = z.object({ acknowledged: z.literal(true) });
 
 const indexStatus = z.object({
   index: z.string(),
@@ -22,15 +21,9 @@ const indexStatus = z.object({
 
 export type IndexStatus = z.infer<typeof indexStatus>;
 
-export function profileRoutes(background: Background): Routes {
+export function profileRoutes(background: Background, tagging: Tagging): Routes {
   const { client, registry, coverage, profiles: admin, facts } = background;
   const routes = createRoutes();
-
-  function existing(name: string): Profile {
-    const layout = registry.get(name);
-    if (!layout) throw new LookalikeError("not_found", `there is no profile [${name}]`);
-    return layout.profile;
-  }
 
   routes.openapi(
     {
@@ -55,7 +48,7 @@ export function profileRoutes(background: Background): Routes {
       request: { params },
       responses: { 200: json(profileDefinition, "The profile") },
     },
-    (context) => context.json(existing(context.req.valid("param").name), 200),
+    (context) => context.json(registry.existing(context.req.valid("param").name).profile, 200),
   );
 
   routes.openapi(
@@ -69,7 +62,7 @@ export function profileRoutes(background: Background): Routes {
       },
     },
     async (context) => {
-      const layout = registry.layoutOf(existing(context.req.valid("param").name));
+      const layout = registry.existing(context.req.valid("param").name);
       const counting = (await admin.indicesOf(layout)).map(async (index) => ({
         index: index.name,
         ...(await countStates(client, [{ index }])),
@@ -89,7 +82,7 @@ export function profileRoutes(background: Background): Routes {
       responses: { 200: json(acknowledged, "Forgotten") },
     },
     async (context) => {
-      const layout = registry.layoutOf(existing(context.req.valid("param").name));
+      const layout = registry.existing(context.req.valid("param").name);
       for (const { uuid } of await admin.indicesOf(layout))
         facts.update(uuid, { versioning: null });
       return context.json({ acknowledged: true as const }, 200);
@@ -104,17 +97,24 @@ export function profileRoutes(background: Background): Routes {
       request: { params, body: json(profileDefinition, "What to enrich") },
       responses: {
         200: json(
-          acknowledged.extend({ covers: z.array(z.string()), warnings: z.array(z.string()) }),
+          acknowledged.extend({
+            covers: z.array(z.string()),
+            warnings: z.array(z.string()),
+            retag_job: z.string().optional(),
+          }),
           "The indices that it covers now",
         ),
       },
     },
     async (context) => {
-      const outcome = await admin.put({
-        ...context.req.valid("json"),
-        ...context.req.valid("param"),
-      });
-      return context.json({ acknowledged: true as const, ...outcome }, 200);
+      const profile = { ...context.req.valid("json"), ...context.req.valid("param") };
+      const before = registry.get(profile.name)?.profile;
+      const { covers, warnings } = await admin.put(profile);
+      const changed =
+        before && profile.images && before.color_threshold !== profile.color_threshold;
+      const retagging = changed ? await tagging.retag(registry.layoutOf(profile)) : undefined;
+      warnings.push(...(retagging?.warnings ?? []));
+      return context.json({ acknowledged: true as const, covers, ...retagging, warnings }, 200);
     },
   );
 
@@ -127,7 +127,7 @@ export function profileRoutes(background: Background): Routes {
       responses: { 200: json(acknowledged, "Deleted") },
     },
     (context) => {
-      admin.remove(existing(context.req.valid("param").name).name);
+      admin.remove(registry.existing(context.req.valid("param").name).profile.name);
       return context.json({ acknowledged: true as const }, 200);
     },
   );

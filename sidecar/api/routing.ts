@@ -1,5 +1,5 @@
 import type { HttpBindings } from "@hono/node-server";
-import { OpenAPIHono, type z } from "@hono/zod-openapi";
+import { OpenAPIHono, z } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
 import { invalidRequest } from "../errors.ts";
 import { readAll } from "../proxy/bodies.ts";
@@ -17,6 +17,8 @@ export const createRoutes = (): Routes =>
 /** Describes a JSON request or reply, for validation and for the OpenAPI document. */
 export const json = <Schema extends z.ZodType>(schema: Schema, description: string) =>
   ({ description, required: true, content: { "application/json": { schema } } }) as const;
+
+export const acknowledged = z.object({ acknowledged: z.literal(true) });
 
 /** Reads the body for the adapter, since Hono's own limit needs the global `Request` replaced. */
 export const limitBody =

@@ -7,6 +7,7 @@ import { Refusal, type SidecarClient } from "./sidecar-client.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 const POLL_MS = 300;
+const ONLY_AS_JSON = ["curve", "confusion"];
 /** A job goes on after the sidecar restarts, so watching it does too. */
 const THROUGH_A_RESTART = {
   retries: 60,
@@ -43,10 +44,12 @@ export async function followJob(client: SidecarClient, id: string): Promise<JobV
 
 function inWords(key: string, value: unknown): string[] {
   const label = key.replaceAll("_", " ");
+  if (ONLY_AS_JSON.includes(key)) return [];
   if (key === "seconds") return [`time: about ${ms(Number(value) * 1000, { long: true })}`];
   if (key === "disk_bytes") return [`disk: about ${(Number(value) / 2 ** 20).toFixed(1)} MB`];
   const shown = (each: unknown): string =>
     typeof each === "object" ? JSON.stringify(each) : `${each}`;
+  if (key === "names") return [`names: ${[value].flat().join(", ")}`];
   return [value].flat().map((each) => `${label}: ${shown(each)}`);
 }
 
@@ -62,4 +65,18 @@ export function reportJob(job: JobView, json: boolean | undefined): void {
     ]);
   }
   if (job.state !== "done" || result.skipped || result.failed) process.exitCode = 1;
+}
+
+/** Also waits for the re-tagging that the job has started, if any. */
+export async function followToTheEnd(
+  client: SidecarClient,
+  id: string,
+  json: boolean | undefined,
+): Promise<void> {
+  const job = await followJob(client, id);
+  reportJob(job, json);
+  if (!job.result?.retag_job) return;
+  const retagging = await followJob(client, job.result.retag_job);
+  if (!json) reportJob(retagging, false);
+  else if (retagging.state !== "done") process.exitCode = 1;
 }

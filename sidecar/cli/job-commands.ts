@@ -2,14 +2,14 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import { LookalikeError } from "../errors.ts";
 import { readSettings } from "../settings.ts";
 import { createAdminClient } from "./admin-client.ts";
-import { followJob, reportJob } from "./follow-job.ts";
+import { followToTheEnd } from "./follow-job.ts";
 import { createProfile, findProfile } from "./importing/profile.ts";
 import { type SidecarClient, urlOption } from "./sidecar-client.ts";
 import { printJson, printLines } from "./terminal.ts";
 
 const SAMPLED_PRODUCTS = 2_000;
 
-interface Flags {
+export interface Flags {
   profile?: string;
   index?: string;
   imageField?: string[];
@@ -52,7 +52,7 @@ async function requireField(client: SidecarClient, index: string, field: string)
   );
 }
 
-async function profileFor(
+export async function profileFor(
   client: SidecarClient,
   { profile, index, imageField }: Flags,
 ): Promise<string> {
@@ -77,7 +77,7 @@ async function profileFor(
 }
 
 /** The command's own options become the job's, in snake case. */
-function jobCommand(type: string, description: string): Command {
+export function jobCommand(type: string, description: string): Command {
   return new Command(type)
     .description(description)
     .option("--index <name>", "one index or alias")
@@ -100,11 +100,11 @@ function jobCommand(type: string, description: string): Command {
       const { id } = await client.admin<{ id: string }>("POST", "/_lookalike/jobs", job);
       if (detach) return json ? printJson({ id }) : printLines([id]);
       console.error(`The job goes on after Ctrl-C. To stop it: lookalike jobs ${id} --cancel`);
-      reportJob(await followJob(client, id), json);
+      await followToTheEnd(client, id, json);
     });
 }
 
-const rewriteCommand = (type: string, description: string): Command =>
+export const rewriteCommand = (type: string, description: string): Command =>
   jobCommand(type, description)
     .option(
       "--query <query>",
@@ -126,7 +126,10 @@ export function jobCommands(): Command[] {
       "enrich the products that are already indexed, and repair any that changed",
     )
       .option("--dry-run", "report what it would take, and write no document")
-      .option("--stored-only", "rewrite tokens from stored vectors, and enrich nothing new")
+      .option(
+        "--stored-only",
+        "rewrite tokens and tags from stored vectors, and enrich nothing new",
+      )
       .option(
         "--image-field <name...>",
         "make a profile with these image fields, if the index has none",

@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { config } from "dotenv";
 import { LookalikeError } from "../errors.ts";
 import { version } from "../version.ts";
+import { colorCommand } from "./color-commands.ts";
 import { demoCommand } from "./demo.ts";
 import { importCommand } from "./import.ts";
 import { jobCommands } from "./job-commands.ts";
@@ -18,7 +19,8 @@ const program = new Command("lookalike")
   .addCommand(serveCommand())
   .addCommand(demoCommand())
   .addCommand(importCommand())
-  .addCommand(searchCommand());
+  .addCommand(searchCommand())
+  .addCommand(colorCommand());
 for (const command of [...jobCommands(), jobsCommand(), statusCommand(), profilesCommand()])
   program.addCommand(command);
 

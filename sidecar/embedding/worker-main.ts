@@ -1,6 +1,6 @@
 // The entry of the child process that runs the model. It is asked to load, and then for one
 // batch at a time.
-import { constants, getPriority, setPriority } from "node:os";
+import { serveParent } from "../child-process.ts";
 import { messageOf } from "../errors.ts";
 import { type LoadRequest, loadOnDevice } from "./devices.ts";
 import type { Embedding, Session } from "./runtime.ts";
@@ -8,12 +8,7 @@ import type { Embedding, Session } from "./runtime.ts";
 export type WorkerRequest = { load: LoadRequest } | { images: Uint8Array[] };
 export type WorkerReply = { embeddings: Embedding[] } | { error: string };
 
-// Set before the runtime starts its threads, which inherit it. A priority that is already lower
-// stays, because raising one takes privileges.
-setPriority(Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-
-// Terminals and service managers signal the whole group, but the parent needs the model to drain.
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+serveParent();
 process.on("disconnect", () => process.exit());
 
 let session: Session;

@@ -1,8 +1,6 @@
 import { fork } from "node:child_process";
-import { createRequire } from "node:module";
-import { extname } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Logger } from "pino";
+import { entryBeside } from "../child-process.ts";
 import type { LoadRequest } from "./devices.ts";
 import type { Device, Embedding, Session } from "./runtime.ts";
 import type { WorkerReply, WorkerRequest } from "./worker-main.ts";
@@ -25,9 +23,9 @@ export async function startWorker(
 ): Promise<Worker> {
   const { log, signal } = options;
   signal.throwIfAborted();
-  const extension = extname(import.meta.url);
-  const child = fork(new URL(`./worker-main${extension}`, import.meta.url), {
-    execArgv: extension === ".ts" ? ["--import", typescriptLoader()] : [],
+  const { url, execArgv } = entryBeside(import.meta.url, "worker-main");
+  const child = fork(url, {
+    execArgv,
     serialization: "advanced",
     stdio: ["ignore", "ignore", "pipe", "ipc"],
     // Hides the Vulkan drivers that imitate a GPU on the CPU.
@@ -84,9 +82,4 @@ export async function startWorker(
   }
   const run = (images: Uint8Array[]) => ask({ images }, BATCH_TIMEOUT_MS);
   return { device: load.device, pid: child.pid, ended, run, close };
-}
-
-/** A bare `--import tsx` would be looked up from the working directory. */
-function typescriptLoader(): string {
-  return pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 }

@@ -1,4 +1,6 @@
 import pLimit from "p-limit";
+import { describeColors } from "../color/description.ts";
+import { findProduct } from "../color/find-product.ts";
 import type { Priority } from "../embedding/embedder.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import { createHostTurns } from "./host-turns.ts";
@@ -22,6 +24,10 @@ export interface ProductImages {
   batch(priority: ProductPriority, signal: AbortSignal): ImageBatch;
   /** How long background work has had nothing for the model, as when it waits for hosts. */
   backgroundIdleMs(): number;
+}
+
+function summaryOf({ vector, picture, patches }: Embedded): ImageRecord {
+  return { vector, colors: describeColors(findProduct(picture, patches)) };
 }
 
 export function createProductImages(work: ImageWork, perHost: number): ProductImages {
@@ -51,12 +57,8 @@ export function createProductImages(work: ImageWork, perHost: number): ProductIm
     if (!bytes) return known as ImageRecord;
     const digest = digestOf(bytes);
     const same = known && [known, work.cached(url)].find((record) => record?.digest === digest);
-    const record = {
-      vector: same?.vector ?? (await embed(bytes, priority)).vector,
-      digest,
-      etag,
-      modified,
-    };
+    const { vector, colors } = same ?? summaryOf(await embed(bytes, priority));
+    const record = { vector, colors, digest, etag, modified };
     work.remember(url, record);
     return record;
   }

@@ -1,4 +1,6 @@
+import type { CoveredIndex } from "../profiles/coverage.ts";
 import {
+  inOrder,
   type Layout,
   PRIVATE,
   type SourceField,
@@ -13,8 +15,29 @@ import {
 /** After this many passing failures a product shows as failed, though it is still retried. */
 const ATTEMPTS_SHOWN_AS_PENDING = 3;
 
-const SLOT_KEYS = ["source", "digest", "etag", "modified", "tokens", "vector", "error"] as const;
+const SLOT_KEYS = [
+  "source",
+  "digest",
+  "etag",
+  "modified",
+  "tokens",
+  "vector",
+  "colors",
+  "error",
+] as const;
 const WAITING_KEYS = ["host", "due", "attempts"] as const;
+
+/** The tag of one product, given its slots in order. */
+export type ColorOf = (slots: StoredSlot[]) => string | undefined;
+
+/** Tags with the model, threshold and corrections of the moment, however long a write has waited. */
+export type Tagger = (index: CoveredIndex, id: string | undefined) => ColorOf;
+
+/** How one product's `lookalike` is made. */
+export interface Product {
+  layout: Layout;
+  colorOf: ColorOf;
+}
 
 export interface Result {
   slots: Record<string, StoredSlot>;
@@ -25,28 +48,32 @@ export interface Result {
 }
 
 /** A product with one bad image is `failed`, and its other images still find it. */
-function statusOf({ fields }: Layout, slots: StoredSlots, waiting?: Waiting): Stored {
-  const inOrder = fields.flatMap((field) => field.slots.map((name) => slots[name]));
-  const error = inOrder.find((slot) => slot?.error)?.error;
+function stateOf(slots: StoredSlot[], waiting?: Waiting): Stored {
+  const error = slots.find((slot) => slot.error)?.error;
   const givenUp = error && (waiting?.attempts ?? 0) > ATTEMPTS_SHOWN_AS_PENDING;
   if (waiting && !givenUp) return { state: "pending", error };
   if (error) return { state: "failed", error };
-  return inOrder.some(Boolean) ? { state: "ready" } : {};
+  return slots.length > 0 ? { state: "ready" } : {};
+}
+
+function statusOf({ layout, colorOf }: Product, slots: StoredSlots, waiting?: Waiting): Stored {
+  const held = inOrder(layout, slots);
+  const status = stateOf(held, waiting);
+  return status.state ? { ...status, color: colorOf(held) } : status;
 }
 
 /** The value of `lookalike` in a whole document. It has none when it has no image. */
-export function addedToWhole(layout: Layout, { slots, waiting }: Result): Stored | undefined {
-  const status = statusOf(layout, slots, waiting);
+export function addedToWhole(product: Product, { slots, waiting }: Result): Stored | undefined {
+  const status = statusOf(product, slots, waiting);
   if (!status.state) return undefined;
   const filled = Object.keys(slots).length > 0;
   return {
     ...status,
-    [PRIVATE]: { ...(waiting && { waiting }), ...(filled && { [layout.space.id]: slots }) },
+    [PRIVATE]: { ...(waiting && { waiting }), ...(filled && { [product.layout.space.id]: slots }) },
   };
 }
 
-interface Merge {
-  layout: Layout;
+interface Merge extends Product {
   /** The fields that the result is for. The slots of the others stay as they are. */
   fields: SourceField[];
   mappedSlots: string[];
@@ -81,10 +108,10 @@ export function addedToPartial(merge: Merge, result: Result): Stored | undefined
   const replacesFailure = Object.keys(changes).some((name) => before?.[name]?.error);
   const inherited = waitedFor && replacesFailure ? { host: waitedFor.host } : waitedFor;
   const waiting = result.waiting ?? (othersRemain ? inherited : undefined);
-  const status = statusOf(layout, { ...before, ...changes }, waiting);
+  const status = statusOf(merge, { ...before, ...changes }, waiting);
   // With one field cleared and the others unknown, the stored state is the best that is known.
   const keepsStatus = !stored && !status.state && othersRemain;
-  const added = keepsStatus ? {} : overwriting(stored, status, ["state", "error"]);
+  const added = keepsStatus ? {} : overwriting(stored, status, ["state", "error", "color"]);
 
   const inPrivate: NonNullable<Stored[typeof PRIVATE]> = {};
   if (waiting) inPrivate.waiting = overwriting(stored && (waitedFor ?? {}), waiting, WAITING_KEYS);

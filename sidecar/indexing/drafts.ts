@@ -1,6 +1,6 @@
 import { hostKey } from "../images/references.ts";
 import { type Stored, slotsIn } from "../profiles/stored-shape.ts";
-import { addedToPartial, addedToWhole, type Result } from "./added-field.ts";
+import { addedToPartial, addedToWhole, type ColorOf, type Result } from "./added-field.ts";
 import type { Document } from "./documents.ts";
 import type { Filled, Subject } from "./slots.ts";
 import type { Source } from "./sources.ts";
@@ -43,22 +43,23 @@ export interface Circumstances {
   mappedSlots: string[];
   /** Whether the worker may finish it. */
   deferrable: boolean;
+  colorOf: ColorOf;
 }
 
 /** `outcome` is the document's slots, or why it gets none in this write. */
 export function draftOf(
   document: Document,
-  { sources, stored, mappedSlots, deferrable }: Circumstances,
+  { sources, stored, mappedSlots, deferrable, colorOf }: Circumstances,
   outcome: Filled | string,
 ): Draft {
   const { layout, partial, fields } = document;
 
   function added(result: Result): Stored | undefined {
-    if (!partial) return addedToWhole(layout, result);
+    if (!partial) return addedToWhole({ layout, colorOf }, result);
     // Whether the other fields' images are finished cannot be told from here. The worker can.
     const blind = deferrable && !stored && fields.length < layout.fields.length;
     const waiting = result.waiting ?? (blind ? { host: 0 } : undefined);
-    return addedToPartial({ layout, fields, mappedSlots, stored }, { ...result, waiting });
+    return addedToPartial({ layout, colorOf, fields, mappedSlots, stored }, { ...result, waiting });
   }
 
   function without(error: string): Stored | undefined {

@@ -6,6 +6,7 @@ import type { Caller } from "../proxy/caller.ts";
 import { unlessMalformed } from "../proxy/json-spans.ts";
 import type { WriteItem } from "../proxy/ndjson.ts";
 import type { Privilege, Rights } from "../proxy/rights.ts";
+import type { Tagger } from "./added-field.ts";
 import type { PrepareIndex } from "./destinations.ts";
 import { type Document, documentsIn } from "./documents.ts";
 import { bareMarker, type Draft, draftOf, NO_ROOM, needsNothing } from "./drafts.ts";
@@ -18,6 +19,7 @@ import { type Versionings, versioningOf } from "./versioning.ts";
 
 /** A little over what a vector's text takes for each dimension. */
 const BYTES_A_DIMENSION = 10;
+const BYTES_OF_COLORS = 560;
 /** Where the worker can do the rest. The cluster also refuses requests near a tenth of its heap. */
 const DEFERRABLE_GROWTH_BYTES = 32 * 1024 * 1024;
 
@@ -53,6 +55,7 @@ interface Parts {
   fillSlots: FillSlots;
   prepareIndex: PrepareIndex;
   versionings: Versionings;
+  tagger: Tagger;
 }
 
 function privilegeFor({ action, id }: WriteItem): Privilege {
@@ -61,7 +64,7 @@ function privilegeFor({ action, id }: WriteItem): Privilege {
 }
 
 export function createEnricher(parts: Parts): Enrich {
-  const { rights, images, fillSlots, prepareIndex, versionings } = parts;
+  const { rights, images, fillSlots, prepareIndex, versionings, tagger } = parts;
 
   /** A write that the caller may not make goes on untouched, for the cluster to refuse. */
   async function privilegesOf(
@@ -85,9 +88,11 @@ export function createEnricher(parts: Parts): Enrich {
     deferrable: boolean,
   ): Promise<Map<Subject, Filled>> {
     const limit = deferrable ? Math.min(write.room, DEFERRABLE_GROWTH_BYTES) : write.room;
+    const bytesEach =
+      layout.space.dims * BYTES_A_DIMENSION + (layout.profile.vector ? 0 : BYTES_OF_COLORS);
     const affordable = subjects.filter((subject) => {
       if (needsNothing(subject)) return false;
-      const bytes = subject.sources.length * layout.space.dims * BYTES_A_DIMENSION;
+      const bytes = subject.sources.length * bytesEach;
       const fits = write.growth.bytes + bytes <= limit;
       if (fits) write.growth.bytes += bytes;
       return fits;
@@ -172,6 +177,7 @@ export function createEnricher(parts: Parts): Enrich {
         stored: stored.get(document.item),
         mappedSlots: index.slots,
         deferrable,
+        colorOf: tagger(index, document.item.id),
       };
       return draftOf(document, circumstances, failure ?? filled.get(subject) ?? NO_ROOM);
     });

@@ -28,7 +28,7 @@ import { createWriteHandler, type HandleWrite } from "./writes.ts";
 interface Parts
   extends Pick<
     Background,
-    "client" | "registry" | "coverage" | "profiles" | "facts" | "images" | "embedder"
+    "client" | "registry" | "coverage" | "profiles" | "facts" | "images" | "embedder" | "tagger"
   > {
   mappings: Mappings;
   rights: Rights;
@@ -47,7 +47,7 @@ export interface Indexing {
 }
 
 export function createIndexing(parts: Parts): Indexing {
-  const { client, coverage, mappings, images, rights, settings, log } = parts;
+  const { client, coverage, mappings, images, tagger, rights, settings, log } = parts;
   const order = createWriteOrder();
   const versionings = createVersionings(parts.facts, log);
   const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
@@ -63,7 +63,7 @@ export function createIndexing(parts: Parts): Indexing {
   const onPending = worker.wake;
 
   const prepareIndex = createIndexPreparer(coverage, mappings);
-  const enrich = createEnricher({ rights, images, fillSlots, prepareIndex, versionings });
+  const enrich = createEnricher({ rights, images, tagger, fillSlots, prepareIndex, versionings });
   const { writeWaitMs: waitMs, repairEveryMs: everyMs } = settings;
 
   const stopping = new AbortController();

@@ -20,10 +20,11 @@ export function recordIn(
   slot: StoredSlot | null | undefined,
   space: Space,
 ): ImageRecord | undefined {
-  if (slot?.vector?.length !== space.dims) return undefined;
-  const { vector, digest, etag, modified } = slot;
+  if (slot?.vector?.length !== space.dims || !slot.colors) return undefined;
+  const { vector, colors, digest, etag, modified } = slot;
   return {
     vector: new Float32Array(vector),
+    colors,
     digest: digest ?? undefined,
     etag: etag ?? undefined,
     modified: modified ?? undefined,

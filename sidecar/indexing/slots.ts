@@ -61,7 +61,8 @@ function ownSlot(
   try {
     const vector = unitVector(numbers, space.dims, label);
     // 9.2 hands the shop's vector back as float32, which may round differently. That is no change.
-    const kept = recordIn(stored, space)?.vector;
+    const kept =
+      stored?.vector?.length === space.dims ? new Float32Array(stored.vector) : undefined;
     const same = kept?.every((value, at) => Math.abs(value - (vector[at] as number)) < 2e-6);
     return holding(space, kept && same ? kept : vector);
   } catch (error) {
@@ -132,10 +133,10 @@ export function createSlotFiller(
         }
       }
       if (record) {
-        const { vector, ...version } = record;
+        const { vector, ...rest } = record;
         const held = slotsByRecord.get(record) ?? {
           source: fingerprint,
-          ...version,
+          ...rest,
           ...holding(space, vector),
         };
         slotsByRecord.set(record, held);

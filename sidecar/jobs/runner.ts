@@ -39,9 +39,7 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
       const reason = `there is no job type [${typeName}]; the types are ${[...types.keys()].join(", ")}`;
       throw new LookalikeError("invalid_request", reason);
     }
-    const layout = registry.get(profile);
-    if (!layout) throw new LookalikeError("not_found", `there is no profile [${profile}]`);
-    return { type, layout };
+    return { type, layout: registry.existing(profile) };
   }
 
   async function run(job: Job, signal: AbortSignal): Promise<void> {

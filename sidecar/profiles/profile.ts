@@ -55,6 +55,12 @@ export const profileDefinition = z
       .partial()
       .optional(),
     precision_target: z.number().min(0.5).max(1).default(0.99),
+    color_threshold: z
+      .number()
+      .min(0)
+      .max(1)
+      .optional()
+      .describe("The least confidence that gives a color tag. By default the color model's own."),
   })
   .refine(({ images, vector }) => !images !== !vector, "give either images or vector")
   .refine(({ images = [] }) => new Set(images.map(fieldKey)).size === images.length, {

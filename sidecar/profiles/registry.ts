@@ -1,4 +1,5 @@
 import type { ModelInfo } from "../embedding/embedder.ts";
+import { LookalikeError } from "../errors.ts";
 import type { ProfileStore } from "../store/profiles.ts";
 import type { Codebook } from "../tokens/codebook.ts";
 import { namesIndex, type Profile } from "./profile.ts";
@@ -8,6 +9,8 @@ import { type Layout, layoutOf } from "./stored-shape.ts";
 export interface Registry {
   all(): Layout[];
   get(name: string): Layout | undefined;
+  /** Throws when there is none. */
+  existing(name: string): Layout;
   /** The profile that lists one of an index's names. Of several, the first by name. */
   naming(names: string[]): Layout | undefined;
   layoutOf(profile: Profile): Layout;
@@ -22,9 +25,15 @@ export function createRegistry(
 ): Registry {
   const toLayout = (profile: Profile): Layout => layoutOf(profile, model, codebooks);
   let layouts = store.list().map(toLayout);
+  const get: Registry["get"] = (name) => layouts.find(({ profile }) => profile.name === name);
   return {
     all: () => layouts,
-    get: (name) => layouts.find(({ profile }) => profile.name === name),
+    get,
+    existing(name) {
+      const layout = get(name);
+      if (!layout) throw new LookalikeError("not_found", `there is no profile [${name}]`);
+      return layout;
+    },
     naming: (names) =>
       layouts.find(({ profile }) => names.some((name) => namesIndex(profile, name))),
     layoutOf: toLayout,

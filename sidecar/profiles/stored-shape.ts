@@ -22,6 +22,8 @@ export type StoredSlot = Clearable<{
   modified: string;
   tokens: number[];
   vector: number[];
+  /** The colors of the product in it, from which its tag can be worked out again. */
+  colors: string;
   error: string;
 }>;
 
@@ -42,6 +44,7 @@ export const WAITING = `${ROOT}.${PRIVATE}.waiting`;
 export type Stored = Clearable<{
   state: "ready" | "pending" | "failed";
   error: string;
+  color: string;
   /** `waiting`, and the slots of each space under its id. */
   [PRIVATE]: Record<string, StoredSlots | Waiting | null>;
 }>;
@@ -67,6 +70,10 @@ export interface SourceField {
   /** The names of the slots that the field's values take, in order. */
   slots: string[];
 }
+
+/** What a product's slots hold, main image first. */
+export const inOrder = ({ fields }: Layout, slots: StoredSlots): StoredSlot[] =>
+  fields.flatMap((field) => field.slots.flatMap((name) => slots[name] ?? []));
 
 /** A profile, with what follows from it and from the model. */
 export interface Layout {

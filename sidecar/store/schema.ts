@@ -1,4 +1,4 @@
-import { blob, index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 
 export const jobStates = ["queued", "running", "done", "failed", "cancelled"] as const;
 
@@ -55,7 +55,36 @@ export const imageVectors = sqliteTable("image_vectors", {
   /** A hash of the model's id and the URL. */
   key: blob({ mode: "buffer" }).notNull().unique(),
   vector: blob({ mode: "buffer" }).notNull(),
+  colors: text().notNull(),
   digest: text(),
   etag: text(),
   modified: text(),
 });
+
+/** The color models that shops have trained. A profile with no active one uses the default. */
+export const colorModels = sqliteTable("color_models", {
+  position: integer().primaryKey({ autoIncrement: true }),
+  id: text().notNull().unique(),
+  profile: text().notNull(),
+  active: integer({ mode: "boolean" }).notNull().default(false),
+  /** In the format of codebooks/color.json. */
+  file: text().notNull(),
+  report: text({ mode: "json" }).notNull(),
+  createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
+});
+
+/** Not in the documents, which the application overwrites and rebuilds. */
+export const colorCorrections = sqliteTable(
+  "color_corrections",
+  {
+    profile: text().notNull(),
+    id: text().notNull(),
+    index: text().notNull(),
+    /** Null keeps the product untagged. */
+    color: text(),
+    /** The digests of its photos, which tell the same product in another index. */
+    photos: text({ mode: "json" }).$type<string[]>().notNull(),
+    createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.profile, table.id, table.index] })],
+);

@@ -2,9 +2,10 @@ import { eq, lte, max, sql } from "drizzle-orm";
 import type { Database } from "./database.ts";
 import { imageVectors } from "./schema.ts";
 
-/** An image's vector, and what tells whether the file has changed since. */
+/** An image's vector and colors, and what tells whether the file has changed since. */
 export interface ImageRecord {
   vector: Float32Array;
+  colors: string;
   /** A hash of the file. */
   digest?: string;
   etag?: string;
@@ -26,6 +27,7 @@ export function createVectorCache(database: Database, capacity: number): VectorC
     .values({
       key: sql.placeholder("key"),
       vector: sql.placeholder("vector"),
+      colors: sql.placeholder("colors"),
       digest: sql.placeholder("digest"),
       etag: sql.placeholder("etag"),
       modified: sql.placeholder("modified"),
@@ -43,10 +45,11 @@ export function createVectorCache(database: Database, capacity: number): VectorC
 
   const set = database.$client.transaction((key: Buffer, record: ImageRecord): void => {
     const { buffer, byteOffset, byteLength } = record.vector;
-    const { digest = null, etag = null, modified = null } = record;
+    const { colors, digest = null, etag = null, modified = null } = record;
     const row = {
       key,
       vector: Buffer.from(buffer, byteOffset, byteLength),
+      colors,
       digest,
       etag,
       modified,
@@ -61,6 +64,7 @@ export function createVectorCache(database: Database, capacity: number): VectorC
     if (!row) return undefined;
     const record = {
       vector: new Float32Array(new Uint8Array(row.vector).buffer),
+      colors: row.colors,
       digest: row.digest ?? undefined,
       etag: row.etag ?? undefined,
       modified: row.modified ?? undefined,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { floatsText } from "../floats-text.ts";
 import { type Codebook, createCodebook } from "./codebook.ts";
 
 export const STARTER_CODEBOOK = new URL("../../codebooks/starter.json", import.meta.url);
@@ -12,7 +13,7 @@ const codebookFile = z.object({
   dims: z.int(),
   m: z.int(),
   k: z.int(),
-  centroids: z.string(),
+  centroids: floatsText,
 });
 
 export interface CodebookFile {
@@ -24,14 +25,12 @@ export interface CodebookFile {
 
 export function parseCodebookFile(text: string): CodebookFile {
   const { model, provenance, dims, m, k, centroids } = codebookFile.parse(JSON.parse(text));
-  const values = new Float32Array(new Uint8Array(Buffer.from(centroids, "base64")).buffer);
-  return { codebook: createCodebook({ dims, m, k, centroids: values }), model, provenance };
+  return { codebook: createCodebook({ dims, m, k, centroids }), model, provenance };
 }
 
 export function formatCodebookFile({ codebook, model, provenance }: CodebookFile): string {
   const { dims, m, k, centroids } = codebook;
-  const bytes = Buffer.from(centroids.buffer, centroids.byteOffset, centroids.byteLength);
-  const file: z.infer<typeof codebookFile> = {
+  const file = codebookFile.encode({
     format: "lookalike-codebook",
     version: 1,
     model,
@@ -39,7 +38,7 @@ export function formatCodebookFile({ codebook, model, provenance }: CodebookFile
     dims,
     m,
     k,
-    centroids: bytes.toString("base64"),
-  };
+    centroids,
+  });
   return `${JSON.stringify(file, null, 2)}\n`;
 }

@@ -30,7 +30,7 @@ export function createBackfillJob(
   background: Background,
   onPending: (profile: string) => void,
 ): JobType<BackfillOptions> {
-  const { client, facts, images, fillSlots, rewrite } = background;
+  const { client, facts, images, rewrite } = background;
 
   function pageRewriter(
     { stored_only: storedOnly }: BackfillOptions,
@@ -44,7 +44,7 @@ export function createBackfillJob(
         ? await rewrite(
             index,
             page,
-            enriching(fillSlots, layout, { wants: isEnriched, signal }),
+            enriching(background, index, { wants: isEnriched, signal }),
             signal,
           )
         : await fetchingPage(background, index, page, { wants: () => true, runsOut, signal });

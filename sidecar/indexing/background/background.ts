@@ -8,6 +8,7 @@ import type { Coverage } from "../../profiles/coverage.ts";
 import type { Registry } from "../../profiles/registry.ts";
 import type { Layout } from "../../profiles/stored-shape.ts";
 import type { FactStore } from "../../store/index-facts.ts";
+import type { Tagger } from "../added-field.ts";
 import type { FillSlots } from "../slots.ts";
 import type { Versionings } from "../versioning.ts";
 import type { ReadDocuments } from "./read-documents.ts";
@@ -24,6 +25,7 @@ export interface Background {
   images: ProductImages;
   embedder: Embedder;
   fillSlots: FillSlots;
+  tagger: Tagger;
   hidesVectors: HidesVectors;
   read: ReadDocuments;
   rewrite: Rewrite;

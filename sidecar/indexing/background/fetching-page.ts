@@ -17,10 +17,10 @@ export async function fetchingPage(
   page: Listed[],
   how: Fetching,
 ): Promise<Outcome[]> {
-  const { images, embedder, fillSlots, rewrite } = background;
+  const { images, embedder, rewrite } = background;
   await modelFor(index.layout, embedder, how.signal);
   return withPatience(how.signal, how.runsOut, (signal) => {
-    const revise = enriching(fillSlots, index.layout, {
+    const revise = enriching(background, index, {
       ...how,
       fetch: images.batch("background", signal),
       signal,

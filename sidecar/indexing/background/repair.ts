@@ -25,7 +25,7 @@ export async function repairUntil(
   background: Background,
   options: Options,
 ): Promise<void> {
-  const { client, registry, profiles, facts, versionings, fillSlots, rewrite } = background;
+  const { client, registry, profiles, facts, versionings, rewrite } = background;
   const { everyMs, onPending, log } = options;
   /** A lower number can show after a higher one, so each look goes up to what the last one saw. */
   let lastSeen = new Map<string, number>();
@@ -51,7 +51,7 @@ export async function repairUntil(
       const outcomes = await rewrite(
         index,
         page,
-        enriching(fillSlots, layout, { wants, signal }),
+        enriching(background, index, { wants, signal }),
         signal,
       );
       complete &&= outcomes.every(({ result }) => result !== "contended");

@@ -1,6 +1,8 @@
-/** What background work makes of a stored document. Later kinds of rewrite are further `Revise`s. */
+/** What background work makes of a stored document. */
 import { isDeepStrictEqual } from "node:util";
+import type { CoveredIndex } from "../../profiles/coverage.ts";
 import {
+  inOrder,
   type Layout,
   type Stored,
   slotsIn,
@@ -11,8 +13,9 @@ import { addedToPartial } from "../added-field.ts";
 import { isAddedField } from "../documents.ts";
 import { valuesAt } from "../field-values.ts";
 import { inTurns } from "../in-turns.ts";
-import type { Filled, Filling, FillSlots, Subject } from "../slots.ts";
+import type { Filled, Filling, Subject } from "../slots.ts";
 import { sourcesOf } from "../sources.ts";
+import type { Background } from "./background.ts";
 import { merged } from "./operations.ts";
 import type { StoredDocument } from "./read-documents.ts";
 import type { Revise } from "./rewriter.ts";
@@ -57,16 +60,27 @@ export interface Enriching extends Filling {
   wants(stored: Stored | undefined): boolean;
 }
 
-/** Brings `lookalike` into line with the document's images. Tokens are always worked out afresh. */
-export function enriching(fillSlots: FillSlots, layout: Layout, how: Enriching): Revise {
+/** Brings `lookalike` into line with the document's images. Tokens and tags are always worked out afresh. */
+export function enriching(
+  { fillSlots, tagger }: Background,
+  index: CoveredIndex,
+  how: Enriching,
+): Revise {
+  const { layout } = index;
   return async (documents) => {
     const wanted = documents.filter(({ stored }) => how.wants(stored));
     const subjects = await inTurns(wanted, (document) => subjectOf(layout, document));
     const filled = await fillSlots(layout, subjects, how);
-    const patches = await inTurns(wanted, ({ stored = {} }, at) => {
+    const patches = await inTurns(wanted, ({ id, stored = {} }, at) => {
       const result = filled[at] as Filled;
       const waiting = waitingAfter(result, waitingIn(stored), how.fetch !== undefined);
-      const merge = { layout, fields: layout.fields, mappedSlots: [], stored };
+      const merge = {
+        layout,
+        colorOf: tagger(index, id),
+        fields: layout.fields,
+        mappedSlots: [],
+        stored,
+      };
       const patch = addedToPartial(merge, { slots: result.slots, waiting });
       return isDeepStrictEqual(merged(stored, patch), merged(stored, undefined))
         ? undefined
@@ -75,6 +89,17 @@ export function enriching(fillSlots: FillSlots, layout: Layout, how: Enriching):
     const byDocument = new Map(wanted.map((document, at) => [document, patches[at]]));
     return documents.map((document) => byDocument.get(document));
   };
+}
+
+/** Changes nothing but the tag, from what the document holds. */
+export function retagging({ tagger }: Background, index: CoveredIndex): Revise {
+  const { layout } = index;
+  return (documents) =>
+    inTurns(documents, ({ id, stored }) => {
+      if (!isEnriched(stored)) return undefined;
+      const color = tagger(index, id)(inOrder(layout, slotsIn(stored, layout.space))) ?? null;
+      return color === (stored?.color ?? null) ? undefined : { color };
+    });
 }
 
 export const removing: Revise = async (documents) =>

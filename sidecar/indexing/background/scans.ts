@@ -4,16 +4,20 @@ import type { CoveredIndex } from "../../profiles/coverage.ts";
 import type { Reference } from "./read-documents.ts";
 
 const KEEP_ALIVE = "10m";
+const BEST_FIRST = ["_score", "_seq_no"];
 const IDS_A_SEARCH = 2_000;
-const WANTED = "pit_id,hits.hits._id,hits.hits._routing,hits.hits.sort";
+const WANTED = "pit_id,hits.hits._id,hits.hits._routing,hits.hits.sort,hits.hits.matched_queries";
 
 export interface Listed extends Reference {
   seqNo: number;
+  /** The names of the queries that it matched. */
+  matched?: string[];
 }
 
 export type Query = estypes.QueryDslQueryContainer;
 
 async function list(client: Client, search: estypes.SearchRequest, signal: AbortSignal) {
+  const seqNoAt = search.sort === BEST_FIRST ? 1 : 0;
   const shared = {
     _source: false,
     track_total_hits: false,
@@ -23,10 +27,11 @@ async function list(client: Client, search: estypes.SearchRequest, signal: Abort
   const reply = await client.search({ ...shared, ...search, filter_path: WANTED }, { signal });
   const hits = reply.hits?.hits ?? [];
   const listed = hits.map(
-    ({ _id, _routing, sort }): Listed => ({
+    ({ _id, _routing, sort, matched_queries }): Listed => ({
       id: `${_id}`,
       routing: _routing,
-      seqNo: Number(sort?.[0]),
+      seqNo: Number(sort?.[seqNoAt]),
+      matched: matched_queries as string[] | undefined,
     }),
   );
   return { listed, last: hits.at(-1)?.sort, pitId: reply.pit_id } as const;
@@ -44,14 +49,15 @@ interface Scan {
 
 /**
  * Every document that matches at the start, once. A write only raises a document's number, so a scan
- * that is started again from its last one misses nothing.
+ * that is started again from its last one misses nothing. `bestFirst` gives that up, for samples.
  */
 export async function* snapshotPages(
   client: Client,
   { name: index }: CoveredIndex,
-  scan: Scan,
+  scan: Scan & { bestFirst?: boolean },
 ): AsyncGenerator<Listed[]> {
   const { query, pageSize, signal } = scan;
+  const order = scan.bestFirst && { sort: BEST_FIRST };
   let { id } = await client.openPointInTime({ index, keep_alive: KEEP_ALIVE }, { signal });
   // Renewed by the clock, because a throttled job may take an hour over one search's worth.
   const renew = setInterval(() => {
@@ -66,7 +72,7 @@ export async function* snapshotPages(
         listed,
         last,
         pitId = id,
-      } = await list(client, { pit, query, search_after, size: IDS_A_SEARCH }, signal);
+      } = await list(client, { pit, query, ...order, search_after, size: IDS_A_SEARCH }, signal);
       if (!last) return;
       [id, search_after] = [pitId, last];
       yield* pagesOf(listed, pageSize);
@@ -96,6 +102,16 @@ export async function* livePages(
     search_after = last;
     yield listed;
   }
+}
+
+/** For a query that matches only a few. */
+export async function listOnce(
+  client: Client,
+  { name: index }: CoveredIndex,
+  query: Query,
+  signal: AbortSignal,
+): Promise<Listed[]> {
+  return (await list(client, { index, query }, signal)).listed;
 }
 
 export async function highestSeqNo(

@@ -10,6 +10,14 @@ export const commandIn =
   (args, env = {}) =>
     execa("node", [join(root, "dist/cli/main.js"), ...args], { cwd, env, reject: false });
 
+/** Runs it as the admin of a shop's sidecar. */
+export const commandFor =
+  (shop) =>
+  (...args) =>
+    commandIn(shop.dataDir)([...args, "--url", shop.sidecar.url], {
+      LOOKALIKE_ADMIN_TOKEN: shop.sidecar.adminToken,
+    });
+
 /** Waits for a command that keeps serving to print `sign`, and returns all that it has printed. */
 export async function serving(command, sign) {
   let output = "";

@@ -1,0 +1,75 @@
+/** Embeds the training photos once. Their patch features are too large for memory, so they stay on disk. */
+import { existsSync, mkdirSync, openSync, readSync, renameSync, writeSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import pMap, { pMapIterable } from "p-map";
+import { type Samples, samplesOf } from "../../sidecar/color/samples.ts";
+import { defaultModel } from "../../sidecar/embedding/default-model.ts";
+import { hubSource } from "../../sidecar/embedding/model-source.ts";
+import { readDinov2 } from "../../sidecar/embedding/models/dinov2.ts";
+import { openOnnxSession } from "../../sidecar/embedding/onnx/session.ts";
+import { decodeImage } from "../../sidecar/images/decoder.ts";
+import type { Picture } from "../../sidecar/images/picture.ts";
+import { readSettings } from "../../sidecar/settings.ts";
+import type { LabelledPhoto } from "./labelled-photos.ts";
+
+export const PATCHES_A_SIDE = 16;
+export const PATCHES = PATCHES_A_SIDE ** 2;
+export const { dims: DIMS } = defaultModel;
+/** Features are kept as 16-bit multiples of this. */
+const STEP = 1 / 512;
+
+export interface Studied extends LabelledPhoto {
+  samples: Samples;
+  vector: Float32Array;
+  /** Writes `PATCHES * DIMS` numbers. */
+  readPatches(into: Float32Array): void;
+}
+
+const { cacheDir, images } = readSettings(process.env);
+
+export const pictureIn = async (file: string): Promise<Picture> =>
+  decodeImage(await readFile(file), { size: defaultModel.inputSize, maxPixels: images.maxPixels });
+
+/** Each photo's numbers go at the place of its line. */
+async function embedInto(stem: string, photos: LabelledPhoto[]): Promise<void> {
+  const endpoint = process.env.HF_ENDPOINT || "https://huggingface.co";
+  const folder = await hubSource({ endpoint, cacheDir }).locate(new AbortController().signal);
+  const session = await openOnnxSession(await readDinov2(folder), "cpu");
+  const [tokens, vectors] = [openSync(`${stem}.tok`, "w"), openSync(`${stem}.part`, "w")];
+  const decode = async ({ line, file }: LabelledPhoto) => ({
+    line,
+    picture: await pictureIn(file),
+  });
+  for await (const { line, picture } of pMapIterable(photos, decode, { concurrency: 2 })) {
+    for (const { vector, patches = [] } of await session.run([picture.pixels])) {
+      const steps = new Int16Array(
+        new Float32Array(patches).map((value) => Math.round(value / STEP)),
+      );
+      writeSync(tokens, steps, 0, steps.byteLength, line * steps.byteLength);
+      writeSync(vectors, vector, 0, vector.byteLength, line * vector.byteLength);
+    }
+  }
+  await session.close();
+  renameSync(`${stem}.part`, `${stem}.vec`);
+}
+
+/** Takes the photos of one set. What an earlier run has left in `scratch` is used again. */
+export async function study(photos: LabelledPhoto[], scratch: string): Promise<Studied[]> {
+  mkdirSync(scratch, { recursive: true });
+  const stem = join(scratch, `${photos[0]?.set}`);
+  if (!existsSync(`${stem}.vec`)) await embedInto(stem, photos);
+  const [tokens, vectors] = [openSync(`${stem}.tok`, "r"), openSync(`${stem}.vec`, "r")];
+  const steps = new Int16Array(PATCHES * DIMS);
+
+  async function studyOne(photo: LabelledPhoto): Promise<Studied> {
+    const vector = new Float32Array(DIMS);
+    readSync(vectors, vector, { position: photo.line * vector.byteLength });
+    function readPatches(into: Float32Array): void {
+      readSync(tokens, steps, { position: photo.line * steps.byteLength });
+      for (let at = 0; at < steps.length; at++) into[at] = (steps[at] as number) * STEP;
+    }
+    return { ...photo, vector, readPatches, samples: samplesOf(await pictureIn(photo.file)) };
+  }
+  return pMap(photos, studyOne, { concurrency: 4 });
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "csv-parse/sync";
+import { ENGLISH_NAMES, namesByWord, tidyName } from "../../sidecar/color/names.ts";
+import { type Item, readDataSet } from "../data-set.ts";
+
+export type Part = "training" | "validation" | "test";
+export type SetName = "catalogue" | "outfits" | "amateur" | "web-colours";
+
+export interface LabelledPhoto {
+  set: SetName;
+  /** Its line in items.jsonl, from 0. */
+  line: number;
+  file: string;
+  color: string;
+  part: Part;
+}
+
+export const NAMES = Object.keys(ENGLISH_NAMES);
+
+const AMATEUR_LABELS = new URL("./amateur-labels.csv", import.meta.url);
+
+const partOfNumber = (number: number): Part =>
+  number % 5 === 0 ? "test" : number % 10 === 1 ? "validation" : "training";
+
+function labellerOf(set: SetName): (item: Item) => { color: unknown; part: Part } {
+  if (set === "web-colours") return ({ fields }) => ({ color: fields.colour, part: "test" });
+  // The colorways of one design stay together.
+  const key = set === "outfits" ? "model" : "id";
+  if (set !== "amateur")
+    return ({ fields }) => ({ color: fields.colour, part: partOfNumber(Number(fields[key])) });
+  const rows = parse<Record<string, string>>(readFileSync(AMATEUR_LABELS), { columns: true });
+  const labels = new Map(
+    rows.map(({ id, color, split }, at) => {
+      const part: Part = split === "test" ? "test" : at % 3 === 0 ? "validation" : "training";
+      return [id, { color, part }];
+    }),
+  );
+  return ({ id }) => labels.get(id) ?? { color: undefined, part: "training" };
+}
+
+/** Those of `data/<set>` whose color folds into one of the default names. */
+export function labelledPhotos(data: string, set: SetName): LabelledPhoto[] {
+  const names = namesByWord(ENGLISH_NAMES);
+  const labelOf = labellerOf(set);
+  return readDataSet(join(data, set)).flatMap((item, line) => {
+    const { color: word, part } = labelOf(item);
+    const color = names.get(tidyName(`${word}`));
+    return color ? [{ set, line, file: item.file, color, part }] : [];
+  });
+}

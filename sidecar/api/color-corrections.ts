@@ -1,0 +1,94 @@
+import { z } from "@hono/zod-openapi";
+import { colorName } from "../color/names.ts";
+import { profileName } from "../profiles/profile.ts";
+import type { Registry } from "../profiles/registry.ts";
+import type { Tagging } from "../tagging/tagging.ts";
+import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
+
+const params = z.object({ name: profileName });
+const product = {
+  params: params.extend({ id: z.string().describe("The document's `_id`.") }),
+  query: z.object({
+    index: z.string().min(1).optional().describe("Where different products share the id."),
+  }),
+};
+const outcome = json(
+  acknowledged.extend({ warnings: z.array(z.string()) }),
+  "Searches show the new tag",
+);
+const correction = z.object({
+  id: z.string(),
+  index: z.string(),
+  color: z.string().nullable(),
+  created_at: z.iso.datetime(),
+});
+
+export function colorCorrectionRoutes(
+  registry: Registry,
+  { corrections, models }: Tagging,
+): Routes {
+  const routes = createRoutes();
+
+  routes.openapi(
+    {
+      method: "get",
+      path: "/{name}/color/corrections",
+      summary: "List the corrected color tags",
+      request: { params },
+      responses: { 200: json(z.object({ corrections: z.array(correction) }), "Newest first") },
+    },
+    (context) => {
+      const all = corrections.list(registry.existing(context.req.valid("param").name).profile.name);
+      const views = all.map(({ id, index, color, createdAt }) => ({
+        id,
+        index,
+        color,
+        created_at: createdAt.toISOString(),
+      }));
+      return context.json({ corrections: views }, 200);
+    },
+  );
+
+  routes.openapi(
+    {
+      method: "put",
+      path: "/{name}/color/corrections/{id}",
+      summary: "Set one product's color tag for good",
+      request: {
+        ...product,
+        body: json(z.strictObject({ color: colorName.nullable() }), "Null for no tag"),
+      },
+      responses: { 200: outcome },
+    },
+    async (context) => {
+      const { name, id } = context.req.valid("param");
+      const { color } = context.req.valid("json");
+      const layout = registry.existing(name);
+      const warnings = await corrections.set(layout, { id, ...context.req.valid("query") }, color);
+      if (color && !models.inUse(layout).model.names.includes(color)) {
+        warnings.push(`[${color}] is not one of the color model's names, so facets gain a value`);
+      }
+      return context.json({ acknowledged: true as const, warnings }, 200);
+    },
+  );
+
+  routes.openapi(
+    {
+      method: "delete",
+      path: "/{name}/color/corrections/{id}",
+      summary: "Leave a product's color tag to the model again",
+      request: product,
+      responses: { 200: outcome },
+    },
+    async (context) => {
+      const { name, id } = context.req.valid("param");
+      const warnings = await corrections.withdraw(registry.existing(name), {
+        id,
+        ...context.req.valid("query"),
+      });
+      return context.json({ acknowledged: true as const, warnings }, 200);
+    },
+  );
+
+  return routes;
+}
