@@ -11,8 +11,8 @@ import { paletteOf } from "../../sidecar/color/palette.ts";
 import { createEmbedder } from "../../sidecar/embedding/embedder.ts";
 import type { Embedded } from "../../sidecar/images/image-work.ts";
 import { readSettings } from "../../sidecar/settings.ts";
-import { pictureIn } from "./features.ts";
-import { labelledPhotos, NAMES, type SetName } from "./labelled-photos.ts";
+import { pictureOf } from "./features.ts";
+import { type LabelledPhoto, labelledPhotos, NAMES, type SetName } from "./labelled-photos.ts";
 import { dominantColor, LABELS_A_NAME, PUBLISHED_THRESHOLD, vote } from "./published.ts";
 import { scoresOf } from "./scores.ts";
 
@@ -55,8 +55,8 @@ const voters = await pMap(
 let pixelsToTime: Uint8Array[] = [];
 for (const set of SETS) {
   const photos = labelledPhotos(data, set).filter(({ part }) => part === "test");
-  const embed = async ({ file }: { file: string }): Promise<Embedded> => {
-    const picture = await pictureIn(file);
+  const embed = async (photo: LabelledPhoto): Promise<Embedded> => {
+    const picture = await pictureOf(photo);
     return { picture, ...(await embedder.embed(picture.pixels, "index")) };
   };
   const embedded = await pMap(photos, embed, { concurrency: 8 });

@@ -1,8 +1,9 @@
 import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { program } from "commander";
 import { describeColors } from "../../sidecar/color/description.ts";
 import { thresholdFor } from "../../sidecar/color/evaluation.ts";
-import { productIn } from "../../sidecar/color/find-product.ts";
+import { type Product, productIn } from "../../sidecar/color/find-product.ts";
 import type { ColorModel } from "../../sidecar/color/model.ts";
 import { DEFAULT_COLOR_FILE, formatColorFile } from "../../sidecar/color/model-file.ts";
 import { sharpened, sharpnessFor } from "../../sidecar/color/training/calibration.ts";
@@ -12,18 +13,17 @@ import { judgeAll } from "../../sidecar/color/training/learn.ts";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
 import { startTensorFlow } from "../../sidecar/learning/tensorflow.ts";
 import { DIMS, type Studied, study } from "./features.ts";
-import { flattened } from "./flatten.ts";
-import { labelledPhotos, NAMES } from "./labelled-photos.ts";
+import { bleached, flattened } from "./flatten.ts";
+import { type LabelledPhoto, labelledPhotos, NAMES } from "./labelled-photos.ts";
 import { headOutputs, trainPatchHead } from "./patch-head.ts";
 import { scoresOf } from "./scores.ts";
 
 const SEED = 1;
 /** What the threshold gives on the catalogue's validation photos, whose labels are the hardest to match. */
 const PRECISION = 0.9;
-/** The few amateur photos stand for every floor and lamp. Outfits are mostly there for breadth. */
-const COPIES = { catalogue: 1, outfits: 0.5, amateur: 6 };
-const FLATTENED_ONE_IN = 2;
-const SETS = Object.keys(COPIES) as (keyof typeof COPIES)[];
+const SETS = ["catalogue", "outfits", "amateur"] as const;
+/** The few amateur photos stand for every floor and lamp. */
+const RETAKES = 7;
 
 const [data = "", scratch = ""] = program
   .description("Trains codebooks/color.json. It never reads a test photo")
@@ -31,34 +31,41 @@ const [data = "", scratch = ""] = program
   .argument("<scratch>", "a folder for 4 GB of features, which later runs use again")
   .parse().args;
 
-const weighted = (photos: Studied[]): Studied[] =>
-  photos.flatMap((photo) => {
-    const copies = COPIES[photo.set as keyof typeof COPIES];
-    return Array(Math.floor((photo.line + 1) * copies) - Math.floor(photo.line * copies)).fill(
-      photo,
-    );
-  });
+async function studySet(set: (typeof SETS)[number]): Promise<Studied[]> {
+  // Outfits are there for breadth. More of them would pull the names towards one retailer's.
+  const labelled = labelledPhotos(data, set).filter(
+    ({ part, line }) => part !== "test" && (set !== "outfits" || line % 2 === 1),
+  );
+  const studied = await study(labelled, join(scratch, set));
+  if (set !== "amateur") return studied;
+  const retakes = labelled
+    .flatMap((photo) => Array<LabelledPhoto>(RETAKES).fill(photo))
+    .map((photo, line) => ({ ...photo, line, retaken: true }));
+  return [...studied, ...(await study(retakes, join(scratch, "retakes")))];
+}
 
 await startTensorFlow();
 const photos: Studied[] = [];
-for (const set of SETS) {
-  photos.push(
-    ...(await study(
-      labelledPhotos(data, set).filter(({ part }) => part !== "test"),
-      scratch,
-    )),
-  );
-}
+for (const set of SETS) photos.push(...(await studySet(set)));
 const training = photos.filter(({ part }) => part === "training");
-const validation = photos.filter(({ part }) => part === "validation");
-const head = await trainPatchHead(weighted(training), SEED);
+const validation = photos.filter(({ part, retaken }) => part === "validation" && !retaken);
+const head = await trainPatchHead(training, SEED);
+const patches = headOutputs(head, photos);
 
-async function trainModel(patches: Float32Array[], embedder?: string): Promise<ColorModel> {
+/** As it is first, and then without its shading where that is known to be the product's. */
+function versionsOf(photo: Studied, at: number, embedder?: string): Product[] {
+  const found = productIn(photo.samples, patches[at]);
+  const flat = flattened(embedder ? found : { ...found, traits: undefined });
+  const versions = [embedder ? found : productIn(photo.samples)];
+  if (flat && at % 2 === 0) versions.push(flat);
+  else if (flat && photo.color === "white") versions.push(bleached(flat));
+  return versions;
+}
+
+async function trainModel(embedder?: string): Promise<ColorModel> {
   const described = new Map(
     photos.map((photo, at) => {
-      const product = productIn(photo.samples, patches[at]);
-      const flat = at % FLATTENED_ONE_IN === 0 ? flattened(product) : undefined;
-      const versions = (flat ? [product, flat] : [product]).map((each) => ({
+      const versions = versionsOf(photo, at, embedder).map((each) => ({
         colors: describeColors(each),
         vector: photo.vector,
       }));
@@ -70,7 +77,7 @@ async function trainModel(patches: Float32Array[], embedder?: string): Promise<C
     some.map(inAllVersions).map((example) => ({ ...example, photos: example.photos.slice(0, 1) }));
   async function fit(some: Studied[]): Promise<ColorModel> {
     const fitting = {
-      examples: weighted(some).map(inAllVersions),
+      examples: some.map(inAllVersions),
       names: NAMES,
       dims: embedder ? DIMS : 0,
       seed: SEED,
@@ -94,7 +101,7 @@ async function trainModel(patches: Float32Array[], embedder?: string): Promise<C
   return { ...sharpened(await fit(photos), sharpness), threshold };
 }
 
-const models = [await trainModel(headOutputs(head, photos), defaultModel.id), await trainModel([])];
+const models = [await trainModel(defaultModel.id), await trainModel()];
 const provenance = `seed ${SEED}, on labelled photos from ${SETS.join(", ")}`;
 await writeFile(
   DEFAULT_COLOR_FILE,

@@ -1,7 +1,7 @@
 /** Embeds the training photos once. Their patch features are too large for memory, so they stay on disk. */
 import { existsSync, mkdirSync, openSync, readSync, renameSync, writeSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname } from "node:path";
 import pMap, { pMapIterable } from "p-map";
 import { type Samples, samplesOf } from "../../sidecar/color/samples.ts";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
@@ -12,6 +12,7 @@ import { decodeImage } from "../../sidecar/images/decoder.ts";
 import type { Picture } from "../../sidecar/images/picture.ts";
 import { readSettings } from "../../sidecar/settings.ts";
 import type { LabelledPhoto } from "./labelled-photos.ts";
+import { retake } from "./retake.ts";
 
 export const PATCHES_A_SIDE = 16;
 export const PATCHES = PATCHES_A_SIDE ** 2;
@@ -28,8 +29,11 @@ export interface Studied extends LabelledPhoto {
 
 const { cacheDir, images } = readSettings(process.env);
 
-export const pictureIn = async (file: string): Promise<Picture> =>
-  decodeImage(await readFile(file), { size: defaultModel.inputSize, maxPixels: images.maxPixels });
+export const pictureOf = async ({ file, line, retaken }: LabelledPhoto): Promise<Picture> =>
+  decodeImage(await (retaken ? retake(file, line) : readFile(file)), {
+    size: defaultModel.inputSize,
+    maxPixels: images.maxPixels,
+  });
 
 /** Each photo's numbers go at the place of its line. */
 async function embedInto(stem: string, photos: LabelledPhoto[]): Promise<void> {
@@ -37,9 +41,9 @@ async function embedInto(stem: string, photos: LabelledPhoto[]): Promise<void> {
   const folder = await hubSource({ endpoint, cacheDir }).locate(new AbortController().signal);
   const session = await openOnnxSession(await readDinov2(folder), "cpu");
   const [tokens, vectors] = [openSync(`${stem}.tok`, "w"), openSync(`${stem}.part`, "w")];
-  const decode = async ({ line, file }: LabelledPhoto) => ({
-    line,
-    picture: await pictureIn(file),
+  const decode = async (photo: LabelledPhoto) => ({
+    line: photo.line,
+    picture: await pictureOf(photo),
   });
   for await (const { line, picture } of pMapIterable(photos, decode, { concurrency: 2 })) {
     for (const { vector, patches = [] } of await session.run([picture.pixels])) {
@@ -54,10 +58,9 @@ async function embedInto(stem: string, photos: LabelledPhoto[]): Promise<void> {
   renameSync(`${stem}.part`, `${stem}.vec`);
 }
 
-/** Takes the photos of one set. What an earlier run has left in `scratch` is used again. */
-export async function study(photos: LabelledPhoto[], scratch: string): Promise<Studied[]> {
-  mkdirSync(scratch, { recursive: true });
-  const stem = join(scratch, `${photos[0]?.set}`);
+/** Keeps its files at `stem`. What an earlier run has left there is used again. */
+export async function study(photos: LabelledPhoto[], stem: string): Promise<Studied[]> {
+  mkdirSync(dirname(stem), { recursive: true });
   if (!existsSync(`${stem}.vec`)) await embedInto(stem, photos);
   const [tokens, vectors] = [openSync(`${stem}.tok`, "r"), openSync(`${stem}.vec`, "r")];
   const steps = new Int16Array(PATCHES * DIMS);
@@ -69,7 +72,7 @@ export async function study(photos: LabelledPhoto[], scratch: string): Promise<S
       readSync(tokens, steps, { position: photo.line * steps.byteLength });
       for (let at = 0; at < steps.length; at++) into[at] = (steps[at] as number) * STEP;
     }
-    return { ...photo, vector, readPatches, samples: samplesOf(await pictureIn(photo.file)) };
+    return { ...photo, vector, readPatches, samples: samplesOf(await pictureOf(photo)) };
   }
   return pMap(photos, studyOne, { concurrency: 4 });
 }

@@ -12,6 +12,8 @@ export interface LabelledPhoto {
   /** Its line in items.jsonl, from 0. */
   line: number;
   file: string;
+  /** Stands for a changed copy of the file, which `line` seeds. */
+  retaken?: boolean;
   color: string;
   part: Part;
 }

@@ -63,9 +63,8 @@ function weighHistograms(focus: tf.Tensor, histograms: Float32Array): tf.Tensor 
   }))(focus);
 }
 
-/** A photo that is listed several times counts that often. */
 export async function trainPatchHead(photos: Studied[], seed: number): Promise<PatchHead> {
-  const targets = patchTargets([...new Set(photos)]);
+  const targets = patchTargets(photos);
   const shapes = [
     [DIMS, WIDTH],
     [WIDTH, PATCH_OUTPUTS],

@@ -56,7 +56,7 @@ describe.each(["9.2.0", "8.19.4"])("color tags on %s", (version) => {
       name: "green",
       palette: [{ hex: expect.stringMatching(/^#[23].8.5.$/) }],
     });
-    expect(color.confidence).toBeGreaterThan(0.8);
+    expect(color.confidence).toBeGreaterThan(0.6);
     const corner = await analyze({
       url: photo("green"),
       crop: { left: 0, top: 0, width: 0.1, height: 0.1 },

@@ -36,7 +36,12 @@ describe.each(VERSIONS)("pending documents on %s", (version) => {
   }
 
   beforeAll(async () => {
-    await shop.profile("late", { indices: ["late-*"], images: ["image", "gallery"] });
+    // Without color tags, so that the added field can be compared whole.
+    await shop.profile("late", {
+      indices: ["late-*"],
+      images: ["image", "gallery"],
+      color_threshold: 1,
+    });
     await shop.sidecar.embedder.ready();
   });
 

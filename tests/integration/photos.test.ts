@@ -164,7 +164,10 @@ describe.each(VERSIONS)("search by photo on %s", (version) => {
       index: "photos",
       query: { lookalike: { url: document.images } },
     });
-    expect(hits.hits[0]._source).toEqual({ ...document, lookalike: { state: "ready" } });
+    expect(hits.hits[0]._source).toEqual({
+      ...document,
+      lookalike: { state: "ready", color: wardrobe[9].colour },
+    });
     const analysis = {
       method: "POST",
       path: "/photos/_lookalike/analyze",

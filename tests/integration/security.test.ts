@@ -115,7 +115,7 @@ describe.each(VERSIONS)("with security on %s", (version) => {
     const best = async (n) =>
       (await as("superuser")("POST", "/goods-blind/_search", like({ url: image(n) }))).body.hits
         .hits[0];
-    expect((await best(4))._source.lookalike).toEqual({ state: "ready" });
+    expect((await best(4))._source.lookalike).toMatchObject({ state: "ready" });
     expect((await best(4))._score).toBeCloseTo(1, 4);
     expect((await best(3))._score).toBeLessThan(0.99);
   });

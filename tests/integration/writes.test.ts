@@ -4,6 +4,8 @@ import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ndjson, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 
+const ready = { state: "ready", color: expect.any(String) };
+
 describe.each(VERSIONS)("writes on %s", (version) => {
   const shop = useShop(version, { LOOKALIKE_WRITE_WAIT_SECONDS: "60" });
   const image = (...parts) => shop.images.url(...parts);
@@ -14,7 +16,12 @@ describe.each(VERSIONS)("writes on %s", (version) => {
 
   beforeAll(async () => {
     await ok(shop.direct("PUT", "/writes", { settings: { number_of_shards: 5 } }));
-    await shop.profile("writes", { images: ["image", "gallery.url"], slots: 3 });
+    // Every product gets a tag, so that the added field can be compared whole.
+    await shop.profile("writes", {
+      images: ["image", "gallery.url"],
+      slots: 3,
+      color_threshold: 0,
+    });
   });
 
   it("enriches index, create and generated-id writes, and passes on their parameters", async () => {
@@ -30,14 +37,14 @@ describe.each(VERSIONS)("writes on %s", (version) => {
     expect(await picturedAs("a/b+c")).toEqual([0]);
     expect(await picturedAs("made")).toEqual([1]);
     expect(await picturedAs(generated.body._id)).toEqual([2]);
-    expect(await sourceOf("made")).toEqual({ image: image(1), lookalike: { state: "ready" } });
+    expect(await sourceOf("made")).toEqual({ image: image(1), lookalike: ready });
   });
 
   it("keeps the shop's own bytes", async () => {
     // Left on, this makes 9.2 itself re-serialise every source.
     const settings = version === "9.2.0" ? { "mapping.exclude_source_vectors": false } : {};
     await ok(shop.direct("PUT", "/writes-bytes", { settings }));
-    await shop.profile("writes-bytes", { images: ["image"] });
+    await shop.profile("writes-bytes", { images: ["image"], color_threshold: 1 });
     const own = `{ "2": 10.0, "1": 12345678901234567.89, /* "lookalike" */ "im\\u0061ge": "${image(0)}"`;
     await ok(shop.call("PUT", "/writes-bytes/_doc/1", `${own} }`));
     const { text } = await shop.call("GET", "/writes-bytes/_source/1");
@@ -95,7 +102,7 @@ describe.each(VERSIONS)("writes on %s", (version) => {
     await update("u", { doc: { gallery: [{ url: image(4) }] } });
     expect((await sourceOf("u")).lookalike.state).toBe("failed");
     await update("u", { doc: { image: null } });
-    expect((await sourceOf("u")).lookalike).toEqual({ state: "ready" });
+    expect((await sourceOf("u")).lookalike).toEqual(ready);
     expect(await picturedAs("u")).toEqual([4]);
     await update("u", { doc: { gallery: [] } });
     expect(await sourceOf("u")).toEqual({ image: null, gallery: [], price: 2 });
@@ -108,7 +115,7 @@ describe.each(VERSIONS)("writes on %s", (version) => {
       doc: { image: image(0) },
     });
     expect(reply.body.result).toBe("noop");
-    expect(reply.body.get._source).toEqual({ image: image(0), lookalike: { state: "ready" } });
+    expect(reply.body.get._source).toEqual({ image: image(0), lookalike: ready });
   });
 
   it("enriches both halves of an upsert", async () => {

@@ -7,12 +7,12 @@ it("stays within its capacity, and keeps what is still in use", () => {
   const keys = Array.from({ length: 100 }, (_, at) => Buffer.from(`${at}`));
   for (const [at, key] of keys.entries()) {
     cache.set(key, {
-      colors: "",
+      colors: "AA==",
       vector: new Float32Array([9, at, 0.5]).subarray(1),
       etag: `"${at}"`,
     });
     expect(cache.get(keys[0])).toEqual({
-      colors: "",
+      colors: "AA==",
       vector: new Float32Array([0, 0.5]),
       etag: '"0"',
     });
