@@ -14,9 +14,11 @@ import { defaultModel } from "../../sidecar/embedding/default-model.ts";
 import { startTensorFlow } from "../../sidecar/learning/tensorflow.ts";
 import { DIMS, type Studied, study } from "./features.ts";
 import { bleached, flattened } from "./flatten.ts";
-import { type LabelledPhoto, labelledPhotos, NAMES } from "./labelled-photos.ts";
+import { type LabelledPhoto, NAMES, photosToLearnFrom } from "./labelled-photos.ts";
 import { headOutputs, trainPatchHead } from "./patch-head.ts";
+import { retake } from "./retake.ts";
 import { scoresOf } from "./scores.ts";
+import { swatchesFrom } from "./swatches.ts";
 
 const SEED = 1;
 /** What the threshold gives on the catalogue's validation photos, whose labels are the hardest to match. */
@@ -26,21 +28,23 @@ const SETS = ["catalogue", "outfits", "amateur"] as const;
 const RETAKES = 7;
 
 const [data = "", scratch = ""] = program
-  .description("Trains codebooks/color.json. It never reads a test photo")
+  .description("Trains codebooks/color.json. It learns from no test photo")
   .argument("<data>", `a folder that holds the data sets ${SETS.join(", ")}`)
   .argument("<scratch>", "a folder for 4 GB of features, which later runs use again")
   .parse().args;
 
 async function studySet(set: (typeof SETS)[number]): Promise<Studied[]> {
   // Outfits are there for breadth. More of them would pull the names towards one retailer's.
-  const labelled = labelledPhotos(data, set).filter(
-    ({ part, line }) => part !== "test" && (set !== "outfits" || line % 2 === 1),
+  const labelled = photosToLearnFrom(data, set).filter(
+    ({ line }) => set !== "outfits" || line % 2 === 1,
   );
   const studied = await study(labelled, join(scratch, set));
-  if (set !== "amateur") return studied;
+  if (set === "catalogue") return studied;
+  if (set === "outfits")
+    return [...studied, ...(await study(swatchesFrom(studied), join(scratch, "swatches")))];
   const retakes = labelled
     .flatMap((photo) => Array<LabelledPhoto>(RETAKES).fill(photo))
-    .map((photo, line) => ({ ...photo, line, retaken: true }));
+    .map((photo, line) => ({ ...photo, line, made: () => retake(photo.file, line) }));
   return [...studied, ...(await study(retakes, join(scratch, "retakes")))];
 }
 
@@ -48,7 +52,7 @@ await startTensorFlow();
 const photos: Studied[] = [];
 for (const set of SETS) photos.push(...(await studySet(set)));
 const training = photos.filter(({ part }) => part === "training");
-const validation = photos.filter(({ part, retaken }) => part === "validation" && !retaken);
+const validation = photos.filter(({ part, made }) => part === "validation" && !made);
 const head = await trainPatchHead(training, SEED);
 const patches = headOutputs(head, photos);
 

@@ -12,7 +12,6 @@ import { decodeImage } from "../../sidecar/images/decoder.ts";
 import type { Picture } from "../../sidecar/images/picture.ts";
 import { readSettings } from "../../sidecar/settings.ts";
 import type { LabelledPhoto } from "./labelled-photos.ts";
-import { retake } from "./retake.ts";
 
 export const PATCHES_A_SIDE = 16;
 export const PATCHES = PATCHES_A_SIDE ** 2;
@@ -29,8 +28,8 @@ export interface Studied extends LabelledPhoto {
 
 const { cacheDir, images } = readSettings(process.env);
 
-export const pictureOf = async ({ file, line, retaken }: LabelledPhoto): Promise<Picture> =>
-  decodeImage(await (retaken ? retake(file, line) : readFile(file)), {
+export const pictureOf = async ({ file, made }: LabelledPhoto): Promise<Picture> =>
+  decodeImage(await (made?.() ?? readFile(file)), {
     size: defaultModel.inputSize,
     maxPixels: images.maxPixels,
   });

@@ -35,11 +35,12 @@ export function flattened(product: Product): Product | undefined {
 }
 
 /** As bright as a white product that is cut out or overexposed. In the data sets only backdrops are. */
-export function bleached({ samples, weights, traits }: Product): Product {
+export function bleached(product: Product): Product {
+  const { samples, weights } = product;
   const lightness = weights.reduce(
     (sum, weight, at) => sum + weight * (samples.lab[at * 3] as number),
     0,
   );
   const lab = samples.lab.map((value, at) => (at % 3 === 0 ? value / lightness : value / 2));
-  return { samples: { ...samples, lab }, weights, traits };
+  return { ...product, samples: { ...samples, lab } };
 }

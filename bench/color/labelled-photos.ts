@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "csv-parse/sync";
@@ -12,8 +13,8 @@ export interface LabelledPhoto {
   /** Its line in items.jsonl, from 0. */
   line: number;
   file: string;
-  /** Stands for a changed copy of the file, which `line` seeds. */
-  retaken?: boolean;
+  /** Gives an image that is made from the file, to be used in its place. */
+  made?(): Promise<Buffer>;
   color: string;
   part: Part;
 }
@@ -50,4 +51,13 @@ export function labelledPhotos(data: string, set: SetName): LabelledPhoto[] {
     const color = names.get(tidyName(`${word}`));
     return color ? [{ set, line, file: item.file, color, part }] : [];
   });
+}
+
+/** Leaves out the test photos, and the copies of them that other products have. */
+export function photosToLearnFrom(data: string, set: SetName): LabelledPhoto[] {
+  const all = labelledPhotos(data, set);
+  const digestOf = ({ file }: LabelledPhoto): string =>
+    createHash("sha256").update(readFileSync(file)).digest("hex");
+  const tested = new Set(all.filter(({ part }) => part === "test").map(digestOf));
+  return all.filter((photo) => !tested.has(digestOf(photo)));
 }

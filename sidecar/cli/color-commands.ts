@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ColorStatus } from "../api/color-models.ts";
+import { tidyName } from "../color/names.ts";
 import { readSettings } from "../settings.ts";
 import type { Retagging } from "../tagging/tagging.ts";
 import { createAdminClient } from "./admin-client.ts";
@@ -24,7 +25,13 @@ function parseFraction(text: string): number {
 function collectName(text: string, names: Record<string, string[]> = {}): Record<string, string[]> {
   const [name = "", words] = text.split("=");
   if (name.includes(",")) throw new InvalidArgumentError("Put spaces between names, not commas.");
-  return { ...names, [name]: words?.split(",") ?? [] };
+  return {
+    ...names,
+    [name]: [
+      ...(Object.hasOwn(names, name) ? (names[name] ?? []) : []),
+      ...(words?.split(",") ?? []),
+    ],
+  };
 }
 
 function subcommand(
@@ -52,6 +59,7 @@ async function finish({ client, flags }: Place, reply: Retagging): Promise<void>
   for (const warning of reply.warnings) console.error(`Warning: ${warning}`);
   if (reply.retag_job) await followToTheEnd(client, reply.retag_job, flags.json);
   else if (flags.json) printJson(reply);
+  else printLines(["Done."]);
 }
 
 async function show({ client, path, flags }: Place): Promise<void> {
@@ -103,7 +111,6 @@ export function colorCommand(): Command {
     .description("see, train and correct color tags")
     .addCommand(
       subcommand("show", "print the model and threshold in use, and the trained models", show),
-      { isDefault: true },
     )
     .addCommand(
       subcommand(
@@ -136,7 +143,7 @@ export function colorCommand(): Command {
           finish(
             place,
             await place.client.admin("PUT", correctionPath(place, id), {
-              color: color === "none" ? null : color,
+              color: tidyName(color) === "none" ? null : color,
             }),
           ),
       ),

@@ -7,6 +7,8 @@ const FROM_NEIGHBOUR = 3;
 /** A file with this much transparency has been cut out, and has no backdrop left. Less is a rounded corner. */
 const CUT_OUT = 0.15;
 
+const SWATCH = { share: 0.94, chroma: 0.08 };
+
 const isNear = (
   rgb: Uint8Array,
   at: number,
@@ -66,3 +68,25 @@ export function backdropOf(samples: Samples): Uint8Array {
   }
   return backdrop;
 }
+
+/** Nearly all of one vivid color, which is then the product's. What is left is a label or a watermark. */
+export function isSwatch({ lab, opacity }: Samples, backdrop: Uint8Array): boolean {
+  let [filled, flooded, chroma] = [0, 0, 0];
+  for (let at = 0; at < SAMPLES; at++) {
+    filled += opacity[at] as number;
+    if (!backdrop[at]) continue;
+    flooded++;
+    chroma += Math.sqrt((lab[at * 3 + 1] as number) ** 2 + (lab[at * 3 + 2] as number) ** 2);
+  }
+  return flooded >= SWATCH.share * filled && chroma > SWATCH.chroma * flooded;
+}
+
+/** Whether a sample is backdrop or beside it, where an outline mixes the two colors. */
+export const touchesBackdrop = (backdrop: Uint8Array, at: number): boolean =>
+  Boolean(
+    backdrop[at] ||
+      backdrop[at - 1] ||
+      backdrop[at + 1] ||
+      backdrop[at - SIDE] ||
+      backdrop[at + SIDE],
+  );

@@ -1,3 +1,4 @@
+import { mean } from "simple-statistics";
 import type { Guess } from "./model.ts";
 
 /** A guess about a product whose color is known. */
@@ -29,9 +30,18 @@ export function pointAt(all: Judged[], threshold: number): Point {
 export const curveOf = (all: Judged[]): Point[] =>
   THRESHOLDS.map((threshold) => pointAt(all, threshold));
 
-/** The lowest threshold that gives the precision, which tags the most products. */
-export const thresholdFor = (all: Judged[], wanted: number): number | undefined =>
-  curveOf(all).find(({ precision }) => (precision ?? 0) >= wanted)?.threshold;
+/** The model's own calibrated confidence weighs as much as this many tags, which steadies a small sample. */
+const PRIOR_TAGS = 100;
+
+/** The lowest threshold that should give the precision, which tags the most products. */
+export function thresholdFor(all: Judged[], wanted: number): number | undefined {
+  return curveOf(all).find(({ threshold, precision }) => {
+    const tags = tagged(all, threshold);
+    if (precision === null) return false;
+    const expected = mean(tags.map(({ confidence }) => confidence));
+    return (precision * tags.length + expected * PRIOR_TAGS) / (tags.length + PRIOR_TAGS) >= wanted;
+  })?.threshold;
+}
 
 export interface Confusion {
   /** The true colors, one a row. */

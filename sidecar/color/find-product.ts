@@ -1,6 +1,6 @@
 /** Decides how much each part of a photo counts towards the product's color. */
 import type { Picture } from "../images/picture.ts";
-import { backdropOf } from "./backdrop.ts";
+import { backdropOf, isSwatch } from "./backdrop.ts";
 import { SAMPLES, type Samples, SIDE, samplesOf } from "./samples.ts";
 
 /** Not zero, because the flood takes a white shirt with the white paper behind it. */
@@ -16,6 +16,7 @@ export const PATCH_OUTPUTS = 1 + TRAITS;
 
 export interface Product {
   samples: Samples;
+  backdrop: Uint8Array;
   /** For each sample. They sum to 1, or to 0 when the whole photo is transparent. */
   weights: Float32Array;
   /** What the embedding model sees in it, from -1 to 1, such as that a beige is a white in warm light. */
@@ -35,8 +36,11 @@ export const patchOf = (at: number, side: number): number =>
   (((((at / SIDE) | 0) * side) / SIDE) | 0) * side + ((((at % SIDE) * side) / SIDE) | 0);
 
 /** What the pixels alone say of each sample. */
-export function plainWeights(samples: Samples, backdropWeight: number): Float32Array {
-  const backdrop = backdropOf(samples);
+export function plainWeights(
+  samples: Samples,
+  backdropWeight: number,
+  backdrop = backdropOf(samples),
+): Float32Array {
   const weights = samples.opacity.slice();
   for (let at = 0; at < SAMPLES; at++) {
     if (backdrop[at]) weights[at] = (weights[at] as number) * backdropWeight;
@@ -49,22 +53,38 @@ export const findProduct = (picture: Picture, patches?: Float32Array): Product =
   productIn(samplesOf(picture), patches);
 
 export function productIn(samples: Samples, patches?: Float32Array): Product {
-  const weights = plainWeights(samples, BACKDROP_WEIGHT[patches ? "withPatches" : "without"]);
-  const focus = Float64Array.from(
-    { length: (patches?.length ?? 0) / PATCH_OUTPUTS },
+  const backdrop = backdropOf(samples);
+  const side = Math.sqrt((patches?.length ?? 0) / PATCH_OUTPUTS);
+  const weights = isSwatch(samples, backdrop)
+    ? Float32Array.from(backdrop)
+    : focusedWeights(samples, backdrop, side, patches);
+  let total = 0;
+  for (let at = 0; at < SAMPLES; at++) total += weights[at] as number;
+  for (let at = 0; at < SAMPLES && total > 0; at++) weights[at] = (weights[at] as number) / total;
+  return { samples, backdrop, weights, traits: patches && traitsOf(patches, weights, side) };
+}
+
+function focusedWeights(
+  samples: Samples,
+  backdrop: Uint8Array,
+  side: number,
+  patches?: Float32Array,
+): Float32Array {
+  const weights = plainWeights(
+    samples,
+    BACKDROP_WEIGHT[patches ? "withPatches" : "without"],
+    backdrop,
+  );
+  const byPatch = Float64Array.from(
+    { length: side * side },
     (_, patch) =>
       (1 + Math.exp(-(patches?.[patch * PATCH_OUTPUTS] as number))) ** -SHARPNESS + 1e-12,
   );
-  const side = Math.sqrt(focus.length);
-  let total = 0;
   for (let at = 0; at < SAMPLES; at++) {
-    weights[at] =
-      (weights[at] as number) *
-      ((patches ? focus[patchOf(at, side)] : NEAR_THE_MIDDLE[at]) as number);
-    total += weights[at] as number;
+    const focus = patches ? byPatch[patchOf(at, side)] : NEAR_THE_MIDDLE[at];
+    weights[at] = (weights[at] as number) * (focus as number);
   }
-  for (let at = 0; at < SAMPLES && total > 0; at++) weights[at] = (weights[at] as number) / total;
-  return { samples, weights, traits: patches && traitsOf(patches, weights, side) };
+  return weights;
 }
 
 function traitsOf(patches: Float32Array, weights: Float32Array, side: number): number[] {

@@ -1,9 +1,11 @@
+import { touchesBackdrop } from "./backdrop.ts";
 import type { Product } from "./find-product.ts";
 import { squaredDistance } from "./oklab.ts";
 import { SAMPLES } from "./samples.ts";
 
 const MAX_COLORS = 5;
 const MIN_SHARE = 0.03;
+const MIN_INNER_SHARE = 0.2;
 const ROUNDS = 3;
 /** Samples with less than this share of the mean weight are not worth visiting. */
 const NEGLIGIBLE = 0.05;
@@ -17,8 +19,17 @@ export interface Swatch {
   share: number;
 }
 
+/** A tag can bear a little backdrop, and a palette cannot. All stays when that is most of the product. */
+function withoutBackdrop({ weights, backdrop }: Product): Float32Array {
+  const inner = weights.map((weight, at) => (touchesBackdrop(backdrop, at) ? 0 : weight));
+  const total = inner.reduce((sum, weight) => sum + weight);
+  return total >= MIN_INNER_SHARE ? inner.map((weight) => weight / total) : weights;
+}
+
 /** Up to five colors of the product, largest first, by weighted k-means from well-separated starts. */
-export function paletteOf({ samples: { lab: plainLab, rgb }, weights }: Product): Swatch[] {
+export function paletteOf(product: Product): Swatch[] {
+  const { lab: plainLab, rgb } = product.samples;
+  const weights = withoutBackdrop(product);
   const lab = plainLab.slice();
   const points: number[] = [];
   for (let at = 0; at < SAMPLES; at++) {

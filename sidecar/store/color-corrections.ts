@@ -11,12 +11,12 @@ export interface CorrectionStore {
   withId(profile: string, id: string): Correction[];
   put(correction: Correction): void;
   remove(correction: Correction): void;
-  replace(old: Correction, next: Correction): void;
 }
 
 export function createCorrectionStore(database: Database): CorrectionStore {
   const { profile, id, index, createdAt } = colorCorrections;
-  const all = () => database.select().from(colorCorrections).orderBy(desc(createdAt));
+  const all = () =>
+    database.select().from(colorCorrections).orderBy(desc(createdAt), desc(sql`rowid`));
   const byId = all()
     .where(and(eq(profile, sql.placeholder("profile")), eq(id, sql.placeholder("id"))))
     .prepare();
@@ -33,9 +33,5 @@ export function createCorrectionStore(database: Database): CorrectionStore {
     withId: (profile, id) => byId.all({ profile, id }),
     put,
     remove,
-    replace: database.$client.transaction((old: Correction, next: Correction) => {
-      remove(old);
-      put(next);
-    }),
   };
 }

@@ -7,7 +7,8 @@ import { listOnce } from "../indexing/background/scans.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
 import { inOrder, type Layout, type StoredSlot, slotsIn } from "../profiles/stored-shape.ts";
 import type { CorrectionStore } from "../store/color-corrections.ts";
-import { digestsIn, requirePhotos, type Tags } from "./tags.ts";
+import { areCopies, digestsIn, showSameProduct } from "./corrected.ts";
+import { requirePhotos, type Tags } from "./tags.ts";
 
 const TIMEOUT_MS = 60_000;
 
@@ -30,8 +31,6 @@ interface Copy {
   document: StoredDocument;
   slots: StoredSlot[];
 }
-
-const digestsOf = ({ slots }: Copy): string[] => digestsIn(slots);
 
 export function createCorrections(
   background: Background,
@@ -68,11 +67,11 @@ export function createCorrections(
     }
   }
 
-  /** `change` hears of the copies that the address names. The others are re-tagged too: they may be the same product. */
+  /** `change` hears of what the address names. Other copies are re-tagged too: they may be the same product. */
   async function edit(
     layout: Layout,
     address: Address,
-    change: (named: Copy[]) => void,
+    change: (copies: Copy[], indices: string[]) => void,
   ): Promise<string[]> {
     requirePhotos(layout);
     const signal = AbortSignal.timeout(TIMEOUT_MS);
@@ -81,61 +80,69 @@ export function createCorrections(
       const copies = (
         await Promise.all(indices.map((index) => copiesIn(index, address.id, signal)))
       ).flat();
-      change(copies.filter(({ index }) => !address.index || index.names.includes(address.index)));
+      const named = indices.filter(({ names }) => !address.index || names.includes(address.index));
+      change(
+        copies.filter(({ index }) => named.includes(index)),
+        named.map(({ name }) => name),
+      );
       return (await Promise.all(copies.map((copy) => retag(copy, signal)))).flat();
     } catch (error) {
       throw isClientError(error) ? clusterError(`re-tag [${address.id}]`, error) : error;
     }
   }
 
+  function remember(
+    { profile }: Layout,
+    { id, index: where }: Address,
+    color: string | null,
+    copies: Copy[],
+  ): void {
+    const enriched = copies
+      .filter(({ document }) => document.stored?.state)
+      .map(({ index, slots }) => ({ index: index.name, photos: digestsIn(slots) }));
+    // A copy whose photos are unfinished takes the correction once they show that it is the same.
+    const finished = enriched.filter(({ photos }) => photos.length > 0);
+    const [first, ...others] = finished.length > 0 ? finished : enriched;
+    if (!first) {
+      throw new LookalikeError(
+        "not_found",
+        `no product in [${where ?? profile.indices}] has the id [${id}] and an image`,
+      );
+    }
+    if (others.some(({ photos }) => !showSameProduct(photos, first.photos))) {
+      const reason = `different products have the id [${id}], in [${enriched.map(({ index }) => index)}]: name one [index]`;
+      throw new LookalikeError("conflict", reason);
+    }
+    const createdAt = new Date();
+    for (const copy of [first, ...others])
+      store.put({ ...copy, profile: profile.name, id, color, createdAt });
+  }
+
+  function forget(
+    { profile }: Layout,
+    { id, index: where }: Address,
+    copies: Copy[],
+    indices: string[],
+  ): void {
+    const all = store.withId(profile.name, id);
+    // Also by name, because the product or its index may have been deleted since.
+    const named = all.filter(({ index }) => !where || index === where || indices.includes(index));
+    const meant = [
+      ...named,
+      ...copies.flatMap(({ index, slots }) => tags.correctionsOf(index, id, slots)),
+    ];
+    if (meant.length === 0)
+      throw new LookalikeError("not_found", `the color of [${id}] has not been corrected`);
+    for (const correction of all) {
+      if (meant.some((each) => areCopies(each, correction))) store.remove(correction);
+    }
+  }
+
   return {
     list: store.list,
     set: (layout, address, color) =>
-      edit(layout, address, (copies) => {
-        const { id, index: where = layout.profile.indices.join() } = address;
-        const [first, ...others] = copies.filter(({ document }) => document.stored?.state);
-        if (!first)
-          throw new LookalikeError(
-            "not_found",
-            `no product in [${where}] has the id [${id}] and an image`,
-          );
-        if (
-          others.some(
-            (other) => !digestsOf(other).some((digest) => digestsOf(first).includes(digest)),
-          )
-        ) {
-          const names = copies.map(({ index }) => index.name).join();
-          throw new LookalikeError(
-            "conflict",
-            `different products have the id [${id}], in [${names}]: name one [index]`,
-          );
-        }
-        const profile = layout.profile.name;
-        for (const copy of [first, ...others]) {
-          store.put({
-            profile,
-            id,
-            index: copy.index.name,
-            color,
-            photos: digestsOf(copy),
-            createdAt: new Date(),
-          });
-        }
-      }),
+      edit(layout, address, (copies) => remember(layout, address, color, copies)),
     withdraw: (layout, address) =>
-      edit(layout, address, (copies) => {
-        const { id, index: named } = address;
-        // Also by name, because the product may have been deleted since.
-        const byName = store
-          .withId(layout.profile.name, id)
-          .filter(({ index }) => !named || index === named);
-        const corrections = [
-          ...byName,
-          ...copies.flatMap(({ index, slots }) => tags.correctionsOf(index, id, slots)),
-        ];
-        if (corrections.length === 0)
-          throw new LookalikeError("not_found", `the color of [${id}] has not been corrected`);
-        for (const correction of corrections) store.remove(correction);
-      }),
+      edit(layout, address, (...named) => forget(layout, address, ...named)),
   };
 }

@@ -1,25 +1,20 @@
 /** Finds the products whose color the shop has already named, with what is stored of their photos. */
-import {
-  ENGLISH_NAMES,
-  MAX_NAME_LENGTH,
-  namesByWord,
-  tidyName,
-  type Vocabulary,
-} from "../color/names.ts";
-import { colorInTitle } from "../color/title-color.ts";
+import { ENGLISH_NAMES, namesByWord, type Vocabulary } from "../color/names.ts";
 import { countColors, type Example } from "../color/training/examples.ts";
+import type { Unlabelled } from "../color/training/uncovered.ts";
 import type { Background } from "../indexing/background/background.ts";
 import type { Target } from "../indexing/background/job-targets.ts";
 import type { StoredDocument } from "../indexing/background/read-documents.ts";
 import { type Query, snapshotPages } from "../indexing/background/scans.ts";
-import { leaves, valuesAt } from "../indexing/field-values.ts";
 import { inTurns } from "../indexing/in-turns.ts";
 import { inOrder, type Layout, ROOT, slotsIn } from "../profiles/stored-shape.ts";
-import { isString, stringOf } from "../proxy/json-spans.ts";
-import { digestsIn, photosIn, type Tags } from "./tags.ts";
+import { digestsIn } from "./corrected.ts";
+import { fieldMiner, type Miner, titleMiner } from "./miners.ts";
+import { photosIn, type Tags } from "./tags.ts";
 
 /** For each source. More take longer and teach little. */
 export const MAX_PRODUCTS = 20_000;
+const MAX_UNLABELLED = 5_000;
 const MAX_PHOTOS_EACH = 3;
 /** Each is a clause of one query, and the cluster allows as few as 1,024. */
 export const MAX_WORDS = 500;
@@ -43,43 +38,6 @@ export interface Mining {
   onProgress(share: number): void;
 }
 
-/** How to find one source's products, and to read the color of one. */
-interface Miner {
-  filter?: Query;
-  /** Read first, though the others may have a color too. */
-  preferred?: Query;
-  colorOf(document: StoredDocument, matched: string[]): string | undefined;
-}
-
-const textsAt = ({ members }: StoredDocument, path: string): string[] =>
-  leaves(valuesAt(members, path) ?? [])
-    .filter(isString)
-    .map(stringOf);
-
-/** The field may be unmapped, or analysed, so its values are read from the source. */
-function fieldMiner(field: string, vocabulary?: Vocabulary): Miner {
-  const names = vocabulary && namesByWord(vocabulary);
-  return {
-    preferred: { exists: { field } },
-    colorOf(document) {
-      const values = textsAt(document, field).map(tidyName).filter(Boolean);
-      const [color, another] = new Set(values.map((value) => names?.get(value) ?? value));
-      return another === undefined && color && color.length <= MAX_NAME_LENGTH ? color : undefined;
-    },
-  };
-}
-
-function titleMiner(field: string, names: Map<string, string>): Miner {
-  const should = [...names.keys()].map((word) => ({
-    match_phrase: { [field]: { query: word, _name: word } },
-  }));
-  return {
-    filter: { bool: { should } },
-    colorOf: (document, matched) =>
-      colorInTitle(textsAt(document, field).join(" "), matched, names),
-  };
-}
-
 /** The commonest colors of the field are the words to look for in the titles of products that lack it. */
 function wordsFrom(labelled: Labelled[]): Map<string, string> {
   const named = labelled.filter(({ source }) => source === "field");
@@ -87,47 +45,52 @@ function wordsFrom(labelled: Labelled[]): Map<string, string> {
   return new Map([...countColors(named).keys()].slice(0, MAX_WORDS).map((color) => [color, color]));
 }
 
+/** In an order that does not depend on when the documents were last written. */
+const inKeyOrder = <Value>(map: Map<string, Value>): Value[] =>
+  [...map.keys()].sort().map((key) => map.get(key) as Value);
+
 export async function findLabels(
   { client, read }: Background,
   tags: Tags,
   mining: Mining,
-): Promise<Labelled[]> {
-  const { layout, targets, sources, vocabulary, seed, signal } = mining;
+): Promise<{ labelled: Labelled[]; unlabelled: Unlabelled }> {
+  const { layout, targets, sources, seed, signal } = mining;
   const { color: colorField = "", title: titleField = "" } = layout.profile.fields ?? {};
+  const names = mining.vocabulary && namesByWord(mining.vocabulary);
   const total = targets.reduce((sum, { documents }) => sum + documents, 0);
-  /** By id and photo, so that a product that is in two indices, or that two sources name, counts once. */
-  const found = new Map<string, Labelled>();
+  /** By photo and id, so that a product that is in two indices, or that two sources name, counts once. */
+  const labelled = new Map<string, Labelled>();
+  const unlabelled = new Map<string, Omit<Example, "color">>();
 
   function minerOf(source: Source): Miner {
     if (source === "corrections")
       return { filter: { ids: { values: mining.correctedIds } }, colorOf: () => undefined };
-    if (source === "field") return fieldMiner(colorField, vocabulary);
-    return titleMiner(
-      titleField,
-      vocabulary ? namesByWord(vocabulary) : wordsFrom([...found.values()]),
-    );
+    if (source === "field") return fieldMiner(colorField, names);
+    return titleMiner(titleField, names ?? wordsFrom([...labelled.values()]));
   }
 
-  function take(
-    { index }: Target,
-    document: StoredDocument,
-    source: Source,
-    named: string | undefined,
-  ): void {
-    const slots = inOrder(layout, slotsIn(document.stored, layout.space));
-    const [correction] = tags.correctionsOf(index, document.id, slots);
-    const color = correction ? correction.color : named;
+  function productIn({ index }: Target, { id, stored }: StoredDocument) {
+    const slots = inOrder(layout, slotsIn(stored, layout.space));
     const photos = photosIn(layout, slots)
       .slice(0, MAX_PHOTOS_EACH)
       .map(({ colors, vector }) => ({ colors, vector: new Float32Array(vector) }));
     const [group] = digestsIn(slots);
-    const key = `${group} ${document.id}`;
-    if (!color || !group || photos.length === 0 || found.has(key)) return;
-    found.set(key, { color, photos, group, source: correction ? "corrections" : source });
+    if (!group || photos.length === 0) return undefined;
+    return {
+      key: `${group} ${id}`,
+      photos,
+      group,
+      correction: tags.correctionsOf(index, id, slots)[0],
+    } as const;
   }
 
-  for (const [step, source] of sources.entries()) {
-    const { filter, preferred, colorOf } = minerOf(source);
+  /** Visits about `most` enriched products at random. */
+  async function sample(
+    step: number,
+    { filter, preferred, colorOf }: Miner,
+    most: number,
+    visit: (product: NonNullable<ReturnType<typeof productIn>>, color: string | undefined) => void,
+  ): Promise<void> {
     let seen = 0;
     for (const target of targets) {
       const filters = [target.query, { exists: { field: `${ROOT}.state` } }, filter ?? []].flat();
@@ -136,22 +99,48 @@ export async function findLabels(
       const query = {
         function_score: { query: { bool: { filter: filters, should } }, ...random },
       } as Query;
-      let left = Math.ceil((MAX_PRODUCTS * target.documents) / total);
+      let left = Math.ceil((most * target.documents) / total);
       const scan = { query, pageSize: PAGE_SIZE, bestFirst: true, signal };
       for await (const page of snapshotPages(client, target.index, scan)) {
         const matched = new Map(page.map(({ id, matched = [] }) => [id, matched]));
-        await inTurns(await read(target.index, page, { withSource: true, signal }), (document) =>
-          take(target, document, source, colorOf(document, matched.get(document.id) ?? [])),
-        );
+        await inTurns(await read(target.index, page, { withSource: true, signal }), (document) => {
+          const product = productIn(target, document);
+          if (product) visit(product, colorOf(document, matched.get(document.id) ?? []));
+        });
         seen += page.length;
         mining.onProgress(
-          (step + Math.min(1, seen / Math.min(total, MAX_PRODUCTS))) / sources.length,
+          (step + Math.min(1, seen / Math.min(total, most))) / (sources.length + 1),
         );
         left -= page.length;
         if (left <= 0) break;
       }
     }
   }
-  // In an order that does not depend on when the documents were last written.
-  return [...found.keys()].sort().map((key) => found.get(key) as Labelled);
+
+  for (const [step, source] of sources.entries()) {
+    await sample(
+      step,
+      minerOf(source),
+      MAX_PRODUCTS,
+      ({ key, photos, group, correction }, named) => {
+        const color = correction ? (names?.get(correction.color ?? "") ?? correction.color) : named;
+        if (color && !labelled.has(key))
+          labelled.set(key, { color, photos, group, source: correction ? "corrections" : source });
+      },
+    );
+  }
+  let sampled = 0;
+  await sample(
+    sources.length,
+    { colorOf: () => undefined },
+    MAX_UNLABELLED,
+    ({ key, photos, group }) => {
+      sampled++;
+      if (!labelled.has(key)) unlabelled.set(key, { photos, group });
+    },
+  );
+  return {
+    labelled: inKeyOrder(labelled),
+    unlabelled: { products: inKeyOrder(unlabelled), sampled },
+  };
 }

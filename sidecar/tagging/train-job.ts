@@ -2,7 +2,7 @@ import { z } from "zod";
 import { entryBeside } from "../child-process.ts";
 import { colorName, MAX_NAME_LENGTH, namesByWord } from "../color/names.ts";
 import { countColors } from "../color/training/examples.ts";
-import type { Lesson, learnColors } from "../color/training/learn.ts";
+import type { Lesson, learnColors, Report } from "../color/training/learn.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Background } from "../indexing/background/background.ts";
 import { rewriteOptions, targetsOf } from "../indexing/background/job-targets.ts";
@@ -26,6 +26,7 @@ import { requirePhotos, type Tags } from "./tags.ts";
 const MIN_PHOTOS_A_NAME = 20;
 const MAX_NAMES = 64;
 const LISTED_COLORS = 10;
+const LOW_COVERAGE = 0.25;
 const STEPS = 1_000;
 
 const vocabulary = z
@@ -90,11 +91,29 @@ function namesToLearn(labelled: Labelled[], { names }: TrainOptions, sources: So
   const hint =
     sources.length === 1
       ? "The profile names no [fields.color] and no [fields.title], or [sources] leaves them out"
-      : "Only enriched products count; titles need a field of type text, and [names] unless their color words are English";
+      : "Only enriched products count; titles need a field of type text that is not nested, and [names] unless their color words are English";
   throw new LookalikeError(
     "too_few_labels",
     `training needs at least 2 colors with ${MIN_PHOTOS_A_NAME} labelled products each, on different photos. Found in ${sources.join(", ")}: ${commonest.join(", ") || "none"}. ${hint}`,
   );
+}
+
+function doubtsAbout({
+  precision,
+  coverage,
+  wanted_precision: wanted,
+  products,
+}: Report): string[] {
+  const doubts: string[] = [];
+  const tested = `on the ${products.test} test products`;
+  if (precision !== null && precision < wanted)
+    doubts.push(`${tested} the precision is ${precision.toFixed(3)}, below ${wanted}`);
+  if (coverage < LOW_COVERAGE) {
+    doubts.push(
+      `${tested} only ${Math.round(100 * coverage)}% get a tag: label more, fold similar colors with [names], or lower [precision]`,
+    );
+  }
+  return doubts;
 }
 
 export function createTrainJob(parts: Parts): JobType<TrainOptions> {
@@ -128,11 +147,15 @@ export function createTrainJob(parts: Parts): JobType<TrainOptions> {
       seed,
       signal,
     };
-    const examples = await findLabels(background, tags, { ...mining, onProgress: half(0) });
+    const { labelled: examples, unlabelled } = await findLabels(background, tags, {
+      ...mining,
+      onProgress: half(0),
+    });
     const names = namesToLearn(examples, options, sources);
 
     const lesson = {
       examples,
+      unlabelled,
       names,
       seed,
       precision,
@@ -147,6 +170,7 @@ export function createTrainJob(parts: Parts): JobType<TrainOptions> {
     );
     const id = models.add(profile.name, model, report);
     const unnamed = [...countColors(examples)].filter(([color]) => !names.includes(color));
+    const activation = options.activate ? await parts.activate(layout, id) : undefined;
     return {
       model: id,
       ...report,
@@ -154,7 +178,8 @@ export function createTrainJob(parts: Parts): JobType<TrainOptions> {
         SOURCES.map((each) => [each, examples.filter(({ source }) => source === each).length]),
       ),
       not_learnt: Object.fromEntries(unnamed.slice(0, MAX_NAMES)),
-      ...(options.activate && (await parts.activate(layout, id))),
+      ...activation,
+      warnings: [...doubtsAbout(report), ...(activation?.warnings ?? [])],
     };
   }
 

@@ -47,9 +47,22 @@ test.each([
   ["Navy-Blue shirt", ["navy blue", "blue"], "navy blue"],
   ["Red (maroon) shirt", ["red", "maroon"], "red"],
   ["CHEMISES ECRUES", ["écru"], "écru"],
+  ["Camicie bianche", ["bianco"], "bianco"],
+  ["Camicia bianca e blue", ["bianco", "blue"], undefined],
+  ["Blue shirt for the navy", ["navy blue", "blue"], "blue"],
+  ["深蓝色衬衫", ["深蓝", "蓝"], "深蓝"],
   ["紅色のシャツ", ["紅色"], "紅色"],
 ])("the title %s, which matched %j, names %s", (title, matched, color) => {
-  const names = namesByWord({ red: ["Maroon"], blue: [], "navy blue": [], Écru: [], 紅色: [] });
+  const names = namesByWord({
+    red: ["Maroon"],
+    blue: [],
+    "navy blue": [],
+    Écru: [],
+    紅色: [],
+    bianco: [],
+    深蓝: [],
+    蓝: [],
+  });
   expect(colorInTitle(title, matched, names)).toBe(color);
 });
 
@@ -80,7 +93,7 @@ test("a color with 20 products has 4 in the test split and 4 in the validation s
     expect(part.filter(({ color }) => color === "rare")).toHaveLength(4);
 });
 
-test("the curve, the threshold and the confusion matrix count what a hand would", () => {
+test("the curve, the threshold and the confusion matrix agree with a count", () => {
   const judged = [
     { truth: "red", name: "red", confidence: 0.9 },
     { truth: "blue", name: "blue", confidence: 0.7 },
@@ -93,7 +106,10 @@ test("the curve, the threshold and the confusion matrix count what a hand would"
     { threshold: 0.61, coverage: 0.5, precision: 1 },
     { threshold: 0.95, coverage: 0, precision: null },
   ]);
-  expect(thresholdFor(judged, 0.9)).toBe(0.61);
+  const many = Array(1_000).fill(judged).flat();
+  expect(thresholdFor(many, 0.9)).toBe(0.61);
+  // Two right answers are too few to outweigh a confidence of 0.7.
+  expect(thresholdFor(judged, 0.9)).toBe(0.71);
   expect(thresholdFor(judged.slice(2), 0.9)).toBeUndefined();
   expect(confusionOf(judged, ["red", "blue"], 0.5)).toEqual({
     rows: ["red", "blue", "gold"],

@@ -139,6 +139,19 @@ describe.each(["the default embedder", "any other embedder"])("with %s", (which)
     expect(palette).toEqual([{ hex: "#2a5fb0", share: 1 }]);
   });
 
+  test.each([
+    ["red", "#ff0000"],
+    ["blue", "#0000ff"],
+    ["yellow", "#ffff00"],
+    ["green", "#2f8552"],
+  ])("a %s swatch with a watermark has its own tag", async (color, fill) => {
+    const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200"><path d="M0,0h200v200h-200z" fill="${fill}"/><path d="M150,170h35v12h-35z" fill="#fff"/></svg>`;
+    expect(await see(sharp(Buffer.from(svg)).png())).toMatchObject({
+      tag: color,
+      palette: [{ hex: fill, share: 1 }],
+    });
+  });
+
   test("a wholly transparent file has no tag and no palette", async () => {
     const create = { width: 50, height: 50, channels: 4, background: "#00000000" };
     expect(await see(sharp({ create }).png())).toMatchObject({ tag: null, palette: [] });

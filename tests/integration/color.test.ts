@@ -151,6 +151,25 @@ describe.each(["9.2.0", "8.19.4"])("color tags on %s", (version) => {
     expect(corrections).toMatchObject([{ id: "a/1 é", index: "fix_other", color: null }]);
   });
 
+  test("a correction stays with its product through a rebuild, and a shared size chart does not spread it", async () => {
+    await shop.profile("kin", { indices: ["kin_*"], images: ["image"] });
+    const write = async (index, ...names) => {
+      await put(`/kin_${index}/_doc/7`, { image: names.map((name) => photo(name)) });
+      return tagOf(`/kin_${index}/_doc/7`);
+    };
+    await write(0, "red", "green");
+    await ok(shop.admin("PUT", "/_lookalike/profiles/kin/color/corrections/7", { color: "pink" }));
+    expect(await write("women", "blue", "green")).not.toBe("pink");
+    expect(await write(1, "green", "red")).toBe("pink");
+    expect(await write(0, "red2")).toBe("pink");
+    for (let night = 2; night < 8; night++) expect(await write(night, "red2")).toBe("pink");
+    const { corrections } = (await shop.admin("GET", "/_lookalike/profiles/kin/color/corrections"))
+      .body;
+    expect(corrections).toHaveLength(4);
+    await ok(shop.admin("DELETE", "/_lookalike/profiles/kin/color/corrections/7?index=kin_7"));
+    expect([await tagOf("/kin_0/_doc/7"), await write(8, "red2")]).toEqual(["red", "red"]);
+  });
+
   test("an index that cannot be rewritten says so, and takes the change at the next write", async () => {
     await shop.profile("gte", { images: ["image"] });
     const write = () =>

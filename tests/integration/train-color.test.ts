@@ -79,7 +79,9 @@ describe.each(["9.2.0"])("train_color on %s", (version) => {
     });
     expect((await shop.admin("DELETE", path)).status).toBe(409);
 
-    expect((await lookalike("color", "--index", "mode")).stdout).toContain(`model ${result.model}`);
+    expect((await lookalike("color", "show", "--index", "mode")).stdout).toContain(
+      `model ${result.model}`,
+    );
     expect((await lookalike("color", "use", "default", "--index", "mode")).stdout).toContain(
       "retag done",
     );
@@ -92,8 +94,8 @@ describe.each(["9.2.0"])("train_color on %s", (version) => {
     await ok(
       shop.call("POST", `/mode/_update/${twoWords.id}`, { doc: { nom: "Habit rouge et vert" } }),
     );
-    await lookalike("color", "correct", corrected.id, "rouge", "--index", "mode");
-    const names = ["--names", "rouge", "vert", "bleu=marine"];
+    await lookalike("color", "correct", corrected.id, "red", "--index", "mode");
+    const names = ["--names", "rouge", "vert", "bleu=marine", "bleu", "rouge=red"];
     const { stdout } = await lookalike(
       "color",
       "train",
@@ -107,11 +109,26 @@ describe.each(["9.2.0"])("train_color on %s", (version) => {
     const { result } = JSON.parse(stdout);
     expect(result.labels).toEqual({ corrections: 1, field: 0, titles: products.length - RARE - 2 });
     expect(result.names.toSorted()).toEqual(["bleu", "rouge", "vert"]);
+    expect(result.not_learnt).toEqual({});
     expect(result.precision).toBeGreaterThanOrEqual(0.9);
     expect((await shop.admin("GET", "/_lookalike/profiles/mode/color")).body).toMatchObject({
       model: "default",
       trained: [{ id: result.model }],
     });
+  });
+
+  test("gives no tag to the colors that no name covers", async () => {
+    const { result } = await train({
+      sources: ["titles"],
+      names: ["rouge", "marine"],
+      activate: true,
+    });
+    expect(result.confusion.rows).toContain("(other)");
+    await shop.finished(result.retag_job);
+    expect(
+      await shop.count("mode", "nom:vert AND NOT nom:rouge AND lookalike.color:*"),
+    ).toBeLessThanOrEqual(1);
+    expect(await shop.count("mode", "nom:marine AND lookalike.color:marine")).toBeGreaterThan(20);
   });
 
   test("too few labels gets a message that says how many are needed", async () => {

@@ -11,9 +11,12 @@ import { type ColorModel, guessColor } from "../model.ts";
 import { sharpened, sharpnessFor } from "./calibration.ts";
 import { type Example, splitExamples } from "./examples.ts";
 import { type Fitting, fitLayers } from "./fit.ts";
+import { type Unlabelled, uncoveredExamples } from "./uncovered.ts";
 
 export interface Lesson extends Omit<Fitting, "examples"> {
   examples: Example[];
+  unlabelled: Unlabelled;
+  start: ColorModel;
   embedder: string;
   /** What the threshold should give. */
   precision: number;
@@ -38,7 +41,11 @@ export async function learnColors(
   progress: (share: number) => Promise<void>,
 ): Promise<{ model: ColorModel; report: Report }> {
   const { names, embedder, precision } = lesson;
-  const { training, validation, test } = splitExamples(lesson.examples, lesson.seed);
+  const others = uncoveredExamples(lesson.start, lesson);
+  const { training, validation, test } = splitExamples(
+    [...lesson.examples, ...others],
+    lesson.seed,
+  );
   const layers = await fitLayers({ ...lesson, examples: training }, progress);
   const raw = { names, embedder, threshold: 0, ...layers };
   const unbounded = sharpened(raw, sharpnessFor(raw, validation));
