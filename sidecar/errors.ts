@@ -7,9 +7,11 @@ export const errorCodes = {
   invalid_request: { status: 400, meaning: "A request is malformed." },
   invalid_settings: { status: 400, meaning: "A flag or an environment variable is wrong." },
   invalid_catalogue: { status: 400, meaning: "A file given to `import` cannot be read." },
+  invalid_codebook: { status: 400, meaning: "A codebook is malformed, or is for other vectors." },
   no_profile: { status: 400, meaning: "No single profile covers the index." },
   no_vector: { status: 400, meaning: "The document named by `id` has no usable image." },
   too_few_labels: { status: 400, meaning: "A model cannot be trained on so few labels." },
+  too_few_vectors: { status: 400, meaning: "A codebook cannot be trained on so few vectors." },
   image_url_invalid: { status: 400, meaning: "An image's address is not an http or https URL." },
   image_address_refused: { status: 400, meaning: "An image's host is neither public nor listed." },
   image_fetch_failed: { status: 400, meaning: "An image's host refused, or could not be reached." },
@@ -18,8 +20,16 @@ export const errorCodes = {
   image_unreadable: { status: 400, meaning: "The bytes are not an image that can be decoded." },
   unauthorized: { status: 401, meaning: "The admin token is missing or wrong." },
   forbidden: { status: 403, meaning: "The caller may not read the index." },
-  not_found: { status: 404, meaning: "No such document, profile, job, image or route." },
-  conflict: { status: 409, meaning: "A profile clashes with another one, or with a mapping." },
+  not_found: {
+    status: 404,
+    meaning: "No such document, profile, job, codebook, audit, image or route.",
+  },
+  conflict: {
+    status: 409,
+    meaning:
+      "A profile clashes with another one or with a mapping, or a codebook is in the wrong state.",
+  },
+  below_target: { status: 409, meaning: "A plan does not hold the profile's precision target." },
   unsafe_rewrite: {
     status: 409,
     meaning: "Rewriting the index in the background could lose data.",

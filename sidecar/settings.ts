@@ -76,6 +76,9 @@ export const variables = z.object({
   REPAIR_SECONDS: seconds
     .prefault(30)
     .describe("How often to look for images that were changed past the sidecar; 0 never does."),
+  WATCH_SECONDS: seconds
+    .prefault(60)
+    .describe("How often to look whether an audit or tuning is due; 0 never does."),
   MODEL_DIR: z
     .string()
     .optional()
@@ -111,6 +114,7 @@ export interface Settings {
   fetchesPerHost: number;
   writeWaitMs: number;
   repairEveryMs: number;
+  watchEveryMs: number;
   imageCacheEntries: number;
   maxBodyBytes: number;
   model: { dir?: string; device: z.infer<typeof variables>["DEVICE"] };
@@ -159,6 +163,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     fetchesPerHost: set.FETCHES_PER_HOST,
     writeWaitMs: set.WRITE_WAIT_SECONDS * 1000,
     repairEveryMs: set.REPAIR_SECONDS * 1000,
+    watchEveryMs: set.WATCH_SECONDS * 1000,
     imageCacheEntries: set.IMAGE_CACHE_ENTRIES,
     maxBodyBytes: Math.floor(set.MAX_BODY_MB * MEGABYTE),
     model: { dir: set.MODEL_DIR, device: set.DEVICE },

@@ -4,13 +4,17 @@ import type { Logger } from "pino";
 import { readOrMakeAdminToken } from "./api/admin-token.ts";
 import { analyzeRoutes } from "./api/analyze.ts";
 import { createApi, requireToken } from "./api/app.ts";
+import { auditRoutes } from "./api/audits.ts";
+import { codebookContentRoutes } from "./api/codebook-contents.ts";
+import { codebookRoutes } from "./api/codebooks.ts";
 import { colorCorrectionRoutes } from "./api/color-corrections.ts";
 import { colorModelRoutes } from "./api/color-models.ts";
 import { imageRoutes } from "./api/images.ts";
 import { jobRoutes } from "./api/jobs.ts";
+import { metricRoutes } from "./api/metrics.ts";
 import { profileRoutes } from "./api/profiles.ts";
-import { createAuditJob } from "./audits/audit-job.ts";
 import { createClusterClient, postWith } from "./cluster/client.ts";
+import { createShelves } from "./codebooks/shelf.ts";
 import { DEFAULT_COLOR_FILE, parseColorFile } from "./color/model-file.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import { createEmbedder, type Embedder } from "./embedding/embedder.ts";
@@ -23,6 +27,8 @@ import { createIndexing } from "./indexing/indexing.ts";
 import { createInterceptor } from "./intercept.ts";
 import type { JobType } from "./jobs/job-type.ts";
 import { createJobRunner, type JobRunner } from "./jobs/runner.ts";
+import { createMetrics } from "./metrics/metrics.ts";
+import { createPrecision } from "./precision.ts";
 import { createProfileAdmin } from "./profiles/admin.ts";
 import { createCoverage } from "./profiles/coverage.ts";
 import { createMappings } from "./profiles/mappings.ts";
@@ -31,8 +37,11 @@ import { createRights } from "./proxy/rights.ts";
 import { startProxy } from "./proxy/server.ts";
 import { createTraffic } from "./proxy/traffic.ts";
 import { createUpstream } from "./proxy/upstream.ts";
+import { createCensuses } from "./search/censuses.ts";
 import { createMultiSearchHandler } from "./search/multi-search.ts";
 import { createPlanner } from "./search/planner.ts";
+import { createProvenPlans } from "./search/proven-plans.ts";
+import { createRecentSearches } from "./search/recent-searches.ts";
 import { createReplyEditor } from "./search/replies.ts";
 import { createClauseRewriter } from "./search/rewrite.ts";
 import { createSearchHandler } from "./search/searches.ts";
@@ -84,8 +93,10 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const imageWork = createImageWork({ fetcher, uploads, embedder, cache, limits, log });
   const images = createQueryImages(imageWork, limits.maxBytes);
 
-  const codebooks = new Map([[starter.model, starter.codebook]]);
-  const registry = createRegistry(createProfileStore(database), embedder.model, codebooks);
+  const shelves = createShelves(database, starter);
+  const registry = createRegistry(createProfileStore(database), embedder.model, (...owner) =>
+    shelves(...owner).inUse(),
+  );
   const coverage = createCoverage(client, registry);
   const mappings = createMappings(client, coverage);
   const profiles = createProfileAdmin({ client, registry, coverage, mappings });
@@ -110,20 +121,33 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     settings,
     log,
   });
-  const planner = createPlanner(createPlanStore(database), postWith(client), log);
+  const censuses = createCensuses(postWith(client), log);
+  const proven = createProvenPlans(createPlanStore(database), censuses.forget);
+  const planner = createPlanner(proven, censuses);
+  const recentSearches = createRecentSearches();
   const findTarget = createTargetFinder(coverage, registry, rights);
-  const rewrite = createClauseRewriter({ findTarget, images, planner });
+  const rewrite = createClauseRewriter({ findTarget, images, planner, recentSearches });
   const replyEditor = createReplyEditor(coverage, registry);
 
   const { background } = indexing;
   const submit: JobRunner["submit"] = (...job) => jobs.submit(...job);
   const tagging = createTagging({ background, models: colorModels, corrections, tags, submit });
+  const precision = createPrecision({
+    background,
+    database,
+    shelves,
+    planner,
+    proven,
+    recentSearches,
+    clientsAreActive: traffic.isRecent,
+    log,
+  });
 
   const types = new Map<string, JobType>(
     Object.entries({
       ...indexing.jobTypes,
       ...tagging.jobTypes,
-      audit: createAuditJob(client, profiles, planner),
+      ...precision.jobTypes,
     }),
   );
   const jobs = createJobRunner({ store: createJobStore(database), registry, types, log });
@@ -134,7 +158,11 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     admin: {
       profiles: profileRoutes(background, tagging)
         .route("/", colorModelRoutes(registry, tagging))
-        .route("/", colorCorrectionRoutes(registry, tagging)),
+        .route("/", colorCorrectionRoutes(registry, tagging))
+        .route("/", auditRoutes(precision.parts))
+        .route("/", codebookRoutes(precision.parts))
+        .route("/", codebookContentRoutes(precision.parts)),
+      metrics: metricRoutes(createMetrics(precision.parts)),
       jobs: jobRoutes(jobs),
     },
     images: imageRoutes(uploads, limits.maxBytes, adminOnly),
@@ -154,9 +182,10 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     log,
   });
 
+  let stopWatching: (() => Promise<void>) | undefined;
   async function release(): Promise<void> {
     upstream.close();
-    await Promise.all([jobs.close(), indexing.stop()]);
+    await Promise.all([jobs.close(), indexing.stop(), stopWatching?.()]);
     await Promise.all([embedder.close(), fetcher.close(), client.close()]);
     database.$client.close();
   }
@@ -173,5 +202,6 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   }).catch((error) => release().then(() => Promise.reject(error)));
   jobs.resume();
   indexing.start();
+  stopWatching = precision.watch(jobs, settings.watchEveryMs);
   return { url: proxy.url, adminToken, embedder, close: () => proxy.close().then(release) };
 }

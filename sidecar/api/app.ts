@@ -12,6 +12,13 @@ import { version } from "../version.ts";
 import { createRoutes, json, limitBody, type Routes } from "./routing.ts";
 
 const MAX_ADMIN_BODY_BYTES = 1024 * 1024;
+/** The largest codebook, in base64. */
+const MAX_CODEBOOK_BYTES = 48 * 1024 * 1024;
+
+const limitAdminBody: MiddlewareHandler = (context, next) => {
+  const isImport = /^\/_lookalike\/profiles\/[^/]+\/codebooks\/?$/.test(context.req.path);
+  return limitBody(isImport ? MAX_CODEBOOK_BYTES : MAX_ADMIN_BODY_BYTES)(context, next);
+};
 
 const health = z.object({
   status: z.literal("ok"),
@@ -85,7 +92,7 @@ export function createApi(
     },
   );
   for (const [path, routes] of Object.entries(parts.admin)) {
-    app.use(`/_lookalike/${path}/*`, adminOnly, limitBody(MAX_ADMIN_BODY_BYTES));
+    app.use(`/_lookalike/${path}/*`, adminOnly, limitAdminBody);
     app.route(`/_lookalike/${path}`, routes);
   }
   app.route("/_lookalike/images", parts.images);

@@ -27,3 +27,10 @@ export const limitBody =
     Object.assign(incoming, { rawBody: await readAll(incoming, maxBytes, setting) });
     await next();
   };
+
+/** The query string of a list. The cluster's result window is 10,000. */
+export const page = z.object({
+  index: z.string().min(1).optional(),
+  from: z.coerce.number().int().min(0).max(9_000).default(0),
+  size: z.coerce.number().int().min(1).max(1_000).default(24),
+});

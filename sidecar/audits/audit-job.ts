@@ -1,104 +1,129 @@
-import type { Client } from "@elastic/elasticsearch";
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { postWith } from "../cluster/client.ts";
-import { LookalikeError } from "../errors.ts";
-import type { JobType } from "../jobs/job-type.ts";
-import type { ProfileAdmin } from "../profiles/admin.ts";
+import { healthOf } from "../codebooks/health.ts";
+import { shelfOf } from "../codebooks/shelf.ts";
+import { type JobContext, type JobType, seedOption } from "../jobs/job-type.ts";
+import { stageOf } from "../jobs/progress.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
-import type { Post } from "../proxy/caller.ts";
-import { takeCensus } from "../search/census.ts";
-import type { Planner } from "../search/planner.ts";
-import { AUDITED_K, type Probing, scanPlan } from "../search/plans.ts";
-import { findProbing, SHARES } from "./find-probing.ts";
-import { createTrials, type Trial } from "./trials.ts";
+import { AUDITED_K, probeSettings } from "../search/plans.ts";
+import type { Codebook } from "../tokens/codebook.ts";
+import { tuneAll } from "../tuning/tune-all.ts";
+import { findingsOf, headOf } from "./findings.ts";
+import type { Parts } from "./parts.ts";
+import { productQueries, realQueries, underFilters } from "./queries.ts";
+import type { AuditReport, PlanView } from "./report.ts";
+import { noVectors, type Snapshot, withSnapshot } from "./snapshot.ts";
+import { livePlanOf } from "./status.ts";
+import { createTrial, fallsShort, type Outcome, type PlanFor } from "./trials.ts";
+
+const SELECTIVITIES = [0.5, 0.1, 0.01];
+const FILTERED_SHARE = 0.6;
 
 const auditOptions = z.strictObject({
   index: z.string().optional(),
-  queries: z.int().min(50).max(2_000).default(200),
-  seed: z.int32().default(1),
-  activate: z.boolean().default(true),
+  queries: z.int().min(20).max(5_000).default(500),
+  seed: seedOption,
+  /** One on standby, to see what a switch would serve. */
+  codebook: z.int().optional(),
+  /** True tunes first. False leaves even a failing plan in place. */
+  activate: z.boolean().optional(),
 });
 type AuditOptions = z.infer<typeof auditOptions>;
 
-interface Verdict {
-  probing?: Probing;
-  /** Why the index is scanned. */
-  reason?: string;
-  queries: number;
-  chosen: Trial;
-  scan: Trial;
-}
+export function createAuditJob(parts: Parts): JobType<AuditOptions> {
+  const { background, planner, proven, recentSearches, audits, shelves, log } = parts;
 
-async function auditIndex(
-  post: Post,
-  index: CoveredIndex,
-  { queries: wanted, seed }: AuditOptions,
-  onSearch: () => void,
-): Promise<Verdict | undefined> {
-  const trials = createTrials(post, index, onSearch);
-  const sample = await trials.sample(2 * wanted, seed);
-  if (sample.length === 0) return undefined;
-  const checking = sample.filter((_, at) => at % 2 === 0);
-  const tuning = sample.filter((_, at) => at % 2 === 1);
-  const scan = await trials.run(checking, () => scanPlan(AUDITED_K));
-  const scanned = { queries: checking.length, chosen: scan, scan };
+  /** At once, and in a way that outlasts a restart. The watch then tunes a wider plan. */
+  async function recover(
+    index: CoveredIndex,
+    plan: PlanView,
+    outcomes: Outcome[],
+  ): Promise<string> {
+    const { profile, space } = index.layout;
+    if (!isDeepStrictEqual(plan, (await livePlanOf(parts, index, space.codebook)).plan))
+      return "none: the plan was replaced during the audit";
+    const scanned = outcomes.filter((outcome) => outcome.plan === "scan");
+    const scanFails = plan.name !== "probe" || fallsShort(scanned, profile.precision_target);
+    const failed = probeSettings.strip().safeParse(plan).data;
+    proven.update(index, ({ probings, exact }) => ({
+      probings: probings.filter(({ codebook }) => codebook !== failed?.codebook),
+      exact: exact || scanFails,
+      failed,
+    }));
+    return scanFails ? "searches are now exact" : "searches now scan, until a wider plan is tuned";
+  }
 
-  const { space, profile } = index.layout;
-  const { codebook } = space;
-  if (!codebook) return { ...scanned, reason: "there is no codebook for this profile's vectors" };
-  const census = await takeCensus(post, index, codebook);
-  const target = profile.precision_target;
-  const found = await findProbing({ trials, codebook, census, target, tuning, checking });
-  return "reason" in found
-    ? { ...scanned, ...found }
-    : { ...scanned, probing: found.probing, chosen: found.trial };
-}
+  async function audit(
+    snapshot: Snapshot,
+    codebook: Codebook | undefined,
+    { queries: size, seed }: AuditOptions,
+    context: JobContext,
+  ): Promise<{ report: AuditReport; outcomes: Outcome[] }> {
+    const { index, scope } = snapshot;
+    const head = headOf(snapshot, context, seed);
+    const live = await livePlanOf(parts, index, codebook);
+    const products = await productQueries(snapshot, size, `audit ${seed}`);
+    const real = await realQueries(snapshot, recentSearches.of(index.layout));
+    const some = products.slice(0, Math.ceil(products.length * FILTERED_SHARE));
+    const filtered = await underFilters(snapshot, some, SELECTIVITIES);
 
-function reportOf(index: string, { probing, reason, queries, chosen, scan }: Verdict) {
-  return {
-    index,
-    plan: probing ? "probe" : "scan",
-    reason,
-    queries,
-    precision: chosen.precision.mean,
-    precision_lower_bound: chosen.precision.lowerBound,
-    probed_share: probing && probing.candidates / probing.images,
-    median_ms: chosen.medianMs,
-    scan: { precision: scan.precision.mean, median_ms: scan.medianMs },
-  } as const;
-}
+    let done = 0;
+    const total = products.length + real.length + filtered.length;
+    const trial = createTrial(snapshot, () => context.progress(++done, total + 1));
+    const target = { indices: [index], space: { ...index.layout.space, codebook } };
+    const planFor: PlanFor = ({ vector, filter }) =>
+      planner.choose(target, { vector, k: AUDITED_K, narrowing: filter && { scope, filter } });
+    const main = await trial([...products, ...real], planFor);
+    const madeUp = await trial(filtered, planFor);
+    const health = codebook && (await healthOf(shelves, snapshot, codebook));
+    const report = { ...head, ...live, ...findingsOf(main, madeUp, head.target), codebook: health };
+    return { report, outcomes: [...main, ...madeUp] };
+  }
 
-/** Measures precision@100 against exact search, and lets the planner probe where that holds. */
-export function createAuditJob(
-  client: Client,
-  profiles: ProfileAdmin,
-  planner: Planner,
-): JobType<AuditOptions> {
+  const auditedCodebook = ({ codebook }: AuditOptions, { layout }: Pick<JobContext, "layout">) =>
+    codebook === undefined ? layout.space.codebook : shelfOf(shelves, layout).written(codebook);
+
+  async function run(options: AuditOptions, context: JobContext): Promise<unknown> {
+    const { layout, signal } = context;
+    const start = options.activate ? 0.7 : 0;
+    if (options.activate) await tuneAll(parts, options, stageOf(context, 0, start));
+    const indices = await background.profiles.indicesForJob(layout, options.index);
+    const reports: AuditReport[] = [];
+    for (const [at, index] of indices.entries()) {
+      const edge = (place: number): number => start + ((1 - start) * place) / indices.length;
+      const stage = stageOf(context, edge(at), edge(at + 1));
+      const codebook = auditedCodebook(options, context);
+      const audited = await withSnapshot(parts, index, context, async (snapshot) =>
+        snapshot.products > 0 ? audit(snapshot, codebook, options, stage) : undefined,
+      );
+      signal.throwIfAborted();
+      stage.progress(1, 1);
+      if (!audited) continue;
+      const { report, outcomes } = audited;
+      reports.push(report);
+      // The history and the status are of what callers were served.
+      if (options.codebook !== undefined && codebook?.id !== layout.space.codebook?.id) continue;
+      if (!report.holds) {
+        if (options.activate !== false)
+          report.recovery = await recover(index, report.plan, outcomes);
+        const { reason, recovery } = report;
+        log.warn({ reason, recovery }, `[${index.name}] is below its precision target`);
+      }
+      audits.add(layout.profile.name, index.uuid, report);
+    }
+    if (reports.length === 0) throw noVectors(context, options.index);
+    return {
+      precision: Math.min(...reports.map(({ precision }) => precision)),
+      target: layout.profile.precision_target,
+      holds: reports.every(({ holds }) => holds),
+      indices: reports,
+    };
+  }
+
   return {
     options: auditOptions,
     writes: () => false,
-    async run(options, { layout, signal, progress }) {
-      const indices = await profiles.indicesForJob(layout, options.index);
-      // The truth for two sets, the scan and the check, and at most one trial for each share.
-      const searchesEach = options.queries * (4 + SHARES.length);
-      const total = searchesEach * indices.length;
-      const reports: ReturnType<typeof reportOf>[] = [];
-      for (const [at, index] of indices.entries()) {
-        let searches = 0;
-        const verdict = await auditIndex(postWith(client, signal), index, options, () =>
-          progress(at * searchesEach + Math.min(++searches, searchesEach - 1), total),
-        );
-        signal.throwIfAborted();
-        if (options.activate) planner.allow(index, verdict?.probing);
-        if (verdict) reports.push(reportOf(index.name, verdict));
-      }
-      if (reports.length === 0) {
-        const where = options.index ?? layout.profile.indices.join();
-        throw new LookalikeError("no_vector", `no document in [${where}] has a vector to audit`);
-      }
-      progress(total, total);
-      const precision = Math.min(...reports.map((report) => report.precision));
-      return { precision, target: layout.profile.precision_target, indices: reports };
-    },
+    check: async (options, layout) => auditedCodebook(options, { layout }),
+    run,
   };
 }

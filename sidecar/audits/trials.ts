@@ -1,67 +1,72 @@
-import { median } from "simple-statistics";
-import type { CoveredIndex } from "../profiles/coverage.ts";
-import { slotField } from "../profiles/stored-shape.ts";
-import type { Post } from "../proxy/caller.ts";
-import { findNeighbours, findVectors } from "../search/neighbours.ts";
+import { quantile } from "simple-statistics";
+import { z } from "zod";
+import { findNeighbours, type Neighbour } from "../search/neighbours.ts";
 import { AUDITED_K, exactPlan, type Plan } from "../search/plans.ts";
-import { type Precision, precisionOf, summarise } from "./precision.ts";
+import { type Interval, intervalOf, precisionOf } from "./precision.ts";
+import type { Query } from "./queries.ts";
+import type { Snapshot } from "./snapshot.ts";
 
-export interface Query {
-  id: string;
-  vector: Float32Array;
-  /** The scores of its true neighbours. */
-  truth: number[];
+export interface Outcome {
+  query: Query;
+  plan: Plan["name"];
+  ms: number;
+  found: Neighbour[];
+  truth: Neighbour[];
 }
 
-export interface Trial {
-  precision: Precision;
-  medianMs: number;
-}
+export type PlanFor = (query: Query) => Plan | Promise<Plan>;
 
-export interface Trials {
-  /** Random products, each to be searched for with itself left out. */
-  sample(size: number, seed: number): Promise<Query[]>;
-  run(queries: Query[], planFor: (vector: Float32Array) => Plan): Promise<Trial>;
-}
+/** Searches through the code that serves callers, one query at a time. */
+export type Trial = (queries: Query[], planFor: PlanFor) => Promise<Outcome[]>;
 
-/** Searches one index through the code that serves callers, one query at a time. */
-export function createTrials(post: Post, index: CoveredIndex, onSearch: () => void): Trials {
-  const scope = { post, index: index.name };
-  const where = { space: index.layout.space, slots: index.slots };
+export function createTrial({ index, scope, paced }: Snapshot, onQuery: () => void): Trial {
+  const truths = new WeakMap<Query, Neighbour[]>();
 
-  async function scoresFor(id: string, vector: Float32Array, plan: Plan): Promise<number[]> {
-    const excluded = [{ ids: { values: [id] } }];
-    const search = { ...where, vector, k: AUDITED_K, required: [], excluded, plan };
-    const neighbours = await findNeighbours(scope, search);
-    onSearch();
-    return neighbours.map(({ _score }) => _score);
+  function search({ vector, filter, leftOut }: Query, plan: Plan): Promise<Neighbour[]> {
+    const required = filter?.required ?? [];
+    const excluded = [...(filter?.excluded ?? []), { ids: { values: leftOut } }];
+    const where = { space: index.layout.space, slots: index.slots };
+    return findNeighbours(scope, { ...where, vector, k: AUDITED_K, required, excluded, plan });
   }
 
-  async function sample(size: number, seed: number): Promise<Query[]> {
-    if (where.slots.length === 0) return [];
-    const should = where.slots.map((slot) => ({
-      exists: { field: slotField(where.space, slot, "vector") },
-    }));
-    const random = { random_score: { seed, field: "_seq_no" }, boost_mode: "replace" };
-    const query = { function_score: { query: { bool: { should } }, ...random } };
-    const queries: Query[] = [];
-    for (const { id, vector: values = [] } of await findVectors(scope, where, { query, size })) {
-      const vector = new Float32Array(values);
-      queries.push({ id, vector, truth: await scoresFor(id, vector, exactPlan) });
+  return async (queries, planFor) => {
+    const outcomes: Outcome[] = [];
+    for (const query of queries) {
+      // Before the exact search, which would warm the caches for it.
+      const { value, ms } = await paced(async () => {
+        const plan = await planFor(query);
+        return { plan: plan.name, found: await search(query, plan) };
+      });
+      const truth = truths.get(query) ?? (await paced(() => search(query, exactPlan))).value;
+      truths.set(query, truth);
+      outcomes.push({ query, ms, truth, ...value });
+      onQuery();
     }
-    return queries;
-  }
-
-  const run: Trials["run"] = async (queries, planFor) => {
-    const precisions: number[] = [];
-    const times: number[] = [];
-    for (const { id, vector, truth } of queries) {
-      const started = performance.now();
-      precisions.push(precisionOf(await scoresFor(id, vector, planFor(vector)), truth));
-      times.push(performance.now() - started);
-    }
-    return { precision: summarise(precisions), medianMs: median(times) };
+    return outcomes;
   };
+}
 
-  return { sample, run };
+export function precisionAt({ found, truth }: Outcome, k = AUDITED_K): number {
+  const scores = (list: Neighbour[]): number[] => list.slice(0, k).map(({ _score }) => _score);
+  return precisionOf(scores(found), scores(truth));
+}
+
+export const precisionOver = (outcomes: Outcome[], k = AUDITED_K): Interval =>
+  intervalOf(outcomes.map((outcome) => precisionAt(outcome, k)));
+
+export const latency = z.object({ p50: z.number(), p95: z.number(), p99: z.number() });
+
+export function latencyOf(outcomes: Outcome[]): z.infer<typeof latency> {
+  const times = outcomes.map(({ ms }) => ms);
+  const at = (share: number): number => Number(quantile(times, share).toFixed(2));
+  return { p50: at(0.5), p95: at(0.95), p99: at(0.99) };
+}
+
+/** The mean of fewer queries is too noisy to judge a plan by. */
+const ENOUGH_FOR_A_MEAN = 100;
+
+export function fallsShort(outcomes: Outcome[], target: number): boolean {
+  if (outcomes.length === 0) return false;
+  const { mean, upper } = precisionOver(outcomes);
+  return (outcomes.length >= ENOUGH_FOR_A_MEAN ? mean : upper) < target;
 }

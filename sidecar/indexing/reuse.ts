@@ -10,6 +10,7 @@ import {
   slotsIn,
 } from "../profiles/stored-shape.ts";
 import type { Post } from "../proxy/caller.ts";
+import { hasVector } from "../search/knn.ts";
 import { searchIn } from "../search/neighbours.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 
@@ -58,7 +59,7 @@ export function createReuseFinder(
         bool: {
           filter: [
             { terms: { [slotField(space, slot, "source")]: wanted } },
-            { exists: { field: slotField(space, slot, "vector") } },
+            hasVector(space, slot),
           ],
         },
       }));

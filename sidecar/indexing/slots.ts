@@ -43,11 +43,16 @@ export type FillSlots = (
 
 const isImage = (source: Source): source is ImageSource => "url" in source;
 
+/** From the rounded values, so that a vector read back from the cluster gets the same tokens. */
+export function tokensOf({ written }: Space, rounded: number[]): number[] | undefined {
+  if (written.length === 0) return undefined;
+  const vector = new Float32Array(rounded);
+  return written.flatMap((codebook) => encode(codebook, vector));
+}
+
 function holding(space: Space, vector: Float32Array): StoredSlot {
   const rounded = roundedVector(vector);
-  // From the rounded values, so that a vector read back from the cluster gets the same tokens.
-  const tokens = space.codebook && encode(space.codebook, new Float32Array(rounded));
-  return { tokens, vector: rounded };
+  return { tokens: tokensOf(space, rounded), vector: rounded };
 }
 
 function ownSlot(

@@ -1,10 +1,16 @@
-import type { z } from "zod";
+import { randomInt } from "node:crypto";
+import { z } from "zod";
 import type { Layout } from "../profiles/stored-shape.ts";
+
+/** Drawn when the job is submitted, so that a restart takes the same sample. */
+export const seedOption = z.int32().default(() => randomInt(2 ** 31));
 
 export interface JobContext {
   layout: Layout;
   /** Aborted on cancel and on shutdown. After a shutdown the job is run again. */
   signal: AbortSignal;
+  /** Nobody is waiting for it, so it makes more way for clients. */
+  automatic?: boolean;
   /** What the job last gave to `progress`, when a shutdown or a crash cut it short. */
   checkpoint?: unknown;
   progress(done: number, total: number, checkpoint?: unknown): void;

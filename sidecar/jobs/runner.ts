@@ -9,7 +9,8 @@ import { persistently } from "./persistence.ts";
 import { createProgressReporter } from "./progress.ts";
 
 export interface JobRunner {
-  submit(type: string, profile: string, options: object): Promise<string>;
+  submit(type: string, profile: string, options: object, automatic?: boolean): Promise<string>;
+  unfinished(): Job[];
   get(id: string): Job;
   latest(count: number): Job[];
   cancel(id: string): void;
@@ -25,11 +26,11 @@ interface Parts {
   log: Logger;
 }
 
-/** Runs the oldest job that writes, and beside it the oldest that only reads. */
+/** Runs the oldest job that writes, and beside it the oldest that only reads. Automatic ones go last. */
 export function createJobRunner({ store, registry, types, log }: Parts): JobRunner {
   const running = new Map<
     string,
-    { writes: boolean; abort: AbortController; ended: Promise<void> }
+    { job: Job; writes: boolean; abort: AbortController; ended: Promise<void> }
   >();
   let closed = false;
 
@@ -43,13 +44,13 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
   }
 
   async function run(job: Job, signal: AbortSignal): Promise<void> {
-    const { id, checkpoint } = job;
+    const { id, checkpoint, automatic } = job;
     store.update(id, { state: "running" });
     const progress = createProgressReporter((changes) => store.update(id, changes));
     let outcome: Partial<Job>;
     try {
       const { type, layout } = resolve(job.type, job.profile);
-      const context = { layout, signal, progress, checkpoint: checkpoint ?? undefined };
+      const context = { layout, signal, progress, automatic, checkpoint: checkpoint ?? undefined };
       const result = await persistently(
         (attempt) => type.run(job.options, attempt),
         context,
@@ -67,13 +68,18 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
   function resume(): void {
     for (const job of closed ? [] : store.unfinished()) {
       const writes = types.get(job.type)?.writes(job.options) ?? false;
-      if ([...running.values()].some((other) => other.writes === writes)) continue;
+      const rival = [...running.values()].find((other) => other.writes === writes);
+      if (rival?.job.automatic && !job.automatic && !rival.abort.signal.aborted) {
+        store.update(rival.job.id, { state: "queued", secondsLeft: null });
+        rival.abort.abort();
+      }
+      if (rival) continue;
       const abort = new AbortController();
       const ended = run(job, abort.signal)
         .finally(() => running.delete(job.id))
         .then(resume)
         .catch((error) => log.error({ err: error }, "jobs cannot be stored"));
-      running.set(job.id, { writes, abort, ended });
+      running.set(job.id, { job, writes, abort, ended });
     }
   }
 
@@ -87,13 +93,14 @@ export function createJobRunner({ store, registry, types, log }: Parts): JobRunn
     get,
     resume,
     latest: store.latest,
-    async submit(type, profile, given) {
+    unfinished: store.unfinished,
+    async submit(type, profile, given, automatic) {
       const { type: jobType, layout } = resolve(type, profile);
       const { data: options, error } = jobType.options.safeParse(given);
       if (error) throw invalidRequest(error);
       await jobType.check?.(options, layout);
       const id = randomUUID();
-      store.add({ id, type, profile, options, state: "queued", createdAt: new Date() });
+      store.add({ id, type, profile, options, automatic, state: "queued", createdAt: new Date() });
       resume();
       return id;
     },

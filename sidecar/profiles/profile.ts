@@ -29,6 +29,25 @@ const urlTemplate = z
 /** A field's name in the stored shape, where a dot would start an object. */
 export const fieldKey = (path: string): string => path.replaceAll(".", "__");
 
+const auditSettings = z
+  .strictObject({
+    every_hours: z
+      .number()
+      .min(0)
+      .max(8_760)
+      .describe("Between audits. 0 runs none on a schedule."),
+    real_searches: z.int().min(0).max(1_000).describe("How many to keep for audits. 0 keeps none."),
+    automatic: z.boolean().describe("Whether audits and tuning start by themselves."),
+  })
+  .partial();
+
+export const auditSettingsOf = ({ audits }: Profile): Required<z.infer<typeof auditSettings>> => ({
+  every_hours: 24,
+  real_searches: 200,
+  automatic: true,
+  ...audits,
+});
+
 export const profileDefinition = z
   .strictObject({
     name: profileName.optional().describe("Ignored, so that a profile can be read and put back."),
@@ -55,6 +74,7 @@ export const profileDefinition = z
       .partial()
       .optional(),
     precision_target: z.number().min(0.5).max(1).default(0.99),
+    audits: auditSettings.optional(),
     color_threshold: z
       .number()
       .min(0)

@@ -1,9 +1,8 @@
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { LookalikeError } from "../errors.ts";
 import type { ProfileStore } from "../store/profiles.ts";
-import type { Codebook } from "../tokens/codebook.ts";
 import { namesIndex, type Profile } from "./profile.ts";
-import { type Layout, layoutOf } from "./stored-shape.ts";
+import { type FindCodebooks, type Layout, layoutOf } from "./stored-shape.ts";
 
 /** The stored profiles, in memory, because every request consults them. */
 export interface Registry {
@@ -21,7 +20,7 @@ export interface Registry {
 export function createRegistry(
   store: ProfileStore<Profile>,
   model: ModelInfo,
-  codebooks: Map<string, Codebook>,
+  codebooks: FindCodebooks,
 ): Registry {
   const toLayout = (profile: Profile): Layout => layoutOf(profile, model, codebooks);
   let layouts = store.list().map(toLayout);

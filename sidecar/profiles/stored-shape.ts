@@ -55,14 +55,22 @@ export const slotsIn = (stored: Stored | undefined, space: Space): StoredSlots =
 export const waitingIn = (stored: Stored | undefined): Waiting | undefined =>
   (stored?.[PRIVATE]?.waiting ?? undefined) as Waiting | undefined;
 
+export interface CodebooksInUse {
+  /** The one that searches probe. */
+  readonly codebook?: Codebook;
+  /** Every one whose tokens a write stores, by id. */
+  readonly written: Codebook[];
+}
+
+export type FindCodebooks = (profile: string, spaceId: string) => CodebooksInUse;
+
 /** Vectors that may be compared with each other. */
-export interface Space {
+export interface Space extends CodebooksInUse {
   /** Part of every field name, because a mapping can never be undone. */
   id: string;
   dims: number;
   /** Whether the running model puts photos in this space. */
   takesImages: boolean;
-  codebook?: Codebook;
 }
 
 export interface SourceField {
@@ -82,11 +90,7 @@ export interface Layout {
   fields: SourceField[];
 }
 
-export function layoutOf(
-  profile: Profile,
-  model: ModelInfo,
-  codebooks: Map<string, Codebook>,
-): Layout {
+export function layoutOf(profile: Profile, model: ModelInfo, codebooks: FindCodebooks): Layout {
   const { vector } = profile;
   const ownSpace = vector?.model ? defaultModel.id : `own_${vector?.dims}`;
   const id = vector ? ownSpace : model.id;
@@ -95,7 +99,18 @@ export function layoutOf(
   const length = vector ? 1 : profile.slots;
   return {
     profile,
-    space: { id, dims, takesImages: id === model.id, codebook: codebooks.get(id) },
+    space: {
+      id,
+      dims,
+      takesImages: id === model.id,
+      // Looked up on each use: a job keeps its layout for hours, and must not undo a new codebook.
+      get codebook() {
+        return codebooks(profile.name, id).codebook;
+      },
+      get written() {
+        return codebooks(profile.name, id).written;
+      },
+    },
     fields: paths.map((path) => ({
       path,
       slots: Array.from({ length }, (_, at) => `${fieldKey(path)}_${at}`),

@@ -1,40 +1,44 @@
 import type { CoveredIndex } from "../profiles/coverage.ts";
 import { slotField } from "../profiles/stored-shape.ts";
-import type { Post } from "../proxy/caller.ts";
 import { type Codebook, firstToken } from "../tokens/codebook.ts";
-import { searchIn } from "./neighbours.ts";
+import { type Scope, searchIn } from "./neighbours.ts";
 import type { Census } from "./plans.ts";
+
+/** Counting this many tokens takes a few times as long as a scan. */
+const QUICKLY_COUNTED = 2_000_000;
 
 interface Counts {
   took: number;
-  aggregations?: Record<string, { buckets: { key: number; doc_count: number }[] }>;
+  aggregations?: { cells: { buckets: { key: number; doc_count: number }[] } };
 }
 
-/** A document may also hold the tokens of another codebook. */
-const CODEBOOKS_AT_ONCE = 4;
+export type TimedCensus = Census & { tookMs: number };
+
+/** Whether a search may wait for the census. */
+export const isQuicklyCounted = ({ m }: Codebook, images: number): boolean =>
+  m * images <= QUICKLY_COUNTED;
 
 export async function takeCensus(
-  post: Post,
-  { name, layout, slots }: CoveredIndex,
+  scope: Scope,
+  { layout, slots }: CoveredIndex,
   codebook: Codebook,
-): Promise<Census & { tookMs: number }> {
-  const cells = codebook.m * codebook.k;
-  const bySlot = slots.map((slot, at) => {
+  query?: object,
+): Promise<TimedCensus> {
+  const imagesInCell = new Uint32Array(codebook.m * codebook.k);
+  const first = firstToken(codebook);
+  // Unlike `terms`, a histogram can leave out the tokens of other codebooks.
+  const hard_bounds = { min: first, max: first + imagesInCell.length - 1 };
+  let [tokens, tookMs] = [0, 0];
+  // A request for each slot, because the cluster limits the buckets of one reply.
+  for (const slot of slots) {
     const field = slotField(layout.space, slot, "tokens");
-    return [at, { terms: { field, size: cells * CODEBOOKS_AT_ONCE } }];
-  });
-  const body = { size: 0, aggs: Object.fromEntries(bySlot) };
-  const reply = await searchIn<Counts>({ post, index: name }, body, "aggregations");
-
-  const imagesInCell = new Uint32Array(cells);
-  let tokens = 0;
-  for (const { buckets } of Object.values(reply.aggregations ?? {})) {
-    for (const { key, doc_count: count } of buckets) {
-      const cell = key - firstToken(codebook);
-      if (cell < 0 || cell >= cells) continue;
-      imagesInCell[cell] = (imagesInCell[cell] as number) + count;
+    const aggs = { cells: { histogram: { field, interval: 1, min_doc_count: 1, hard_bounds } } };
+    const reply = await searchIn<Counts>(scope, { size: 0, query, aggs }, "aggregations");
+    tookMs += reply.took;
+    for (const { key, doc_count: count } of reply.aggregations?.cells.buckets ?? []) {
+      imagesInCell[key - first] = (imagesInCell[key - first] as number) + count;
       tokens += count;
     }
   }
-  return { imagesInCell, images: tokens / codebook.m, tookMs: reply.took };
+  return { imagesInCell, images: tokens / codebook.m, tookMs };
 }

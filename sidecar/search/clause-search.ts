@@ -8,13 +8,16 @@ import type { Found } from "./find-clauses.ts";
 import type { NeighbourSearch } from "./knn.ts";
 import type { Scope } from "./neighbours.ts";
 import type { Planner } from "./planner.ts";
+import { exactPlan } from "./plans.ts";
 import { queryVector } from "./query-vector.ts";
+import type { RecentSearches } from "./recent-searches.ts";
 import type { FindTarget } from "./targets.ts";
 
 export interface Parts {
   findTarget: FindTarget;
   images: QueryImages;
   planner: Planner;
+  recentSearches: RecentSearches;
 }
 
 export type SearchWithK = (k: number) => Promise<NeighbourSearch>;
@@ -23,7 +26,7 @@ const copyOf = (json: Json): RawJson => new RawJson(textOf(json));
 
 /** Checks the caller's rights and gets the query's vector, once. The plan depends on `k`. */
 export async function prepareSearch(
-  { findTarget, images, planner }: Parts,
+  { findTarget, images, planner, recentSearches }: Parts,
   caller: Caller,
   scope: Scope,
   { found, clause }: { found: Found; clause: Clause },
@@ -32,8 +35,11 @@ export async function prepareSearch(
   const vector = await queryVector(images, scope, target, clause.examples);
   const required: unknown[] = [...found.required, ...(clause.filter ?? [])].map(copyOf);
   const excluded: unknown[] = found.excluded.map(copyOf);
-  const filtered = required.length + excluded.length > 0;
+  const filter = { required: [...required], excluded: [...excluded] };
+  const narrowed = target.filtered || required.length + excluded.length > 0;
+  const narrowing = narrowed ? { scope, filter, identity: caller.identity } : undefined;
   const ids = idsAmong(clause.examples);
+  if (!clause.exact) recentSearches.offer(target, scope, { vector, filter, leftOut: ids });
   if (ids.length > 0) excluded.push({ ids: { values: ids } });
   // Another profile's index may have fields of the same names.
   if (clause.profile) required.push({ terms: { _index: target.indices.map(({ name }) => name) } });
@@ -41,7 +47,8 @@ export async function prepareSearch(
   const { space, slots } = target;
   const minSimilarity = clause.min_similarity;
   return async (k) => {
-    const plan = await planner.choose(target, { vector, k, filtered, exact: !!clause.exact });
+    const wish = { vector, k, narrowing, pinned: scope.sections?.pit !== undefined };
+    const plan = clause.exact ? exactPlan : await planner.choose(target, wish);
     return { space, slots, vector, k, minSimilarity, required, excluded, plan };
   };
 }

@@ -1,34 +1,63 @@
 /** The Elasticsearch dialect: how a search for neighbours is spelt on 8.18 and later. */
 import { type Space, slotField } from "../profiles/stored-shape.ts";
 import { RawJson } from "../proxy/splice.ts";
-import { firstToken, MAX_CELLS } from "../tokens/codebook.ts";
+import { type Codebook, firstPosition } from "../tokens/codebook.ts";
 import { roundedVector } from "../tokens/vectors.ts";
 import type { Plan } from "./plans.ts";
 
 /** Stored vectors are rounded, so a photo's cosine with itself may fall just short of 1. */
 const ROUNDING = 5e-6;
 
-export interface NeighbourSearch {
+export interface Filter {
+  required: unknown[];
+  excluded: unknown[];
+}
+
+export interface NeighbourSearch extends Filter {
   space: Space;
   slots: string[];
   vector: ArrayLike<number>;
   k: number;
   /** A cosine. */
   minSimilarity?: number;
-  required: unknown[];
-  excluded: unknown[];
   plan: Plan;
 }
 
+export const filterQuery = ({ required, excluded }: Filter): object => ({
+  bool: { filter: required, must_not: excluded },
+});
+
+/** Of no queries, it matches nothing. */
+export const anyOf = (should: object[]): object =>
+  should.length > 0 ? { bool: { should } } : { match_none: {} };
+
+export const hasVector = (space: Space, slot: string): object => ({
+  exists: { field: slotField(space, slot, "vector") },
+});
+
+export const hasAnyVector = (space: Space, slots: string[]): object =>
+  anyOf(slots.map((slot) => hasVector(space, slot)));
+
+export const hasTokens = (space: Space, slot: string, codebook: Codebook): object => ({
+  range: { [slotField(space, slot, "tokens")]: firstPosition(codebook) },
+});
+
+/** Products with an image that the codebook has not encoded. */
+export const lacksTokens = (space: Space, slots: string[], codebook: Codebook): object =>
+  anyOf(
+    slots.map((slot) => ({
+      bool: { filter: hasVector(space, slot), must_not: hasTokens(space, slot, codebook) },
+    })),
+  );
+
 function candidates(space: Space, slot: string, { probes }: Plan): unknown[] {
-  if (!probes || !space.codebook) return [];
+  if (!probes) return [];
   const field = slotField(space, slot, "tokens");
   const positions = probes.tokens.map((tokens) => ({ terms: { [field]: tokens } }));
-  const from = firstToken(space.codebook);
-  const encoded = { range: { [field]: { gte: from, lt: from + MAX_CELLS } } };
   const probed = { bool: { should: positions, minimum_should_match: probes.t } };
   // An image that this codebook did not encode is always a candidate.
-  return [{ bool: { should: [probed, { bool: { must_not: encoded } }] } }];
+  const unencoded = { bool: { must_not: hasTokens(space, slot, probes.codebook) } };
+  return [{ bool: { should: [probed, unencoded] } }];
 }
 
 /** One for each slot. The same object serves as a `knn` query and as a `knn` section. */

@@ -1,7 +1,7 @@
 import { type Space, slotField } from "../profiles/stored-shape.ts";
 import type { Post } from "../proxy/caller.ts";
 import { toJson } from "../proxy/splice.ts";
-import { bestSlotQuery, type NeighbourSearch } from "./knn.ts";
+import { anyOf, bestSlotQuery, type NeighbourSearch } from "./knn.ts";
 
 /** Where a search looks, and with whose rights. */
 export interface Scope {
@@ -68,5 +68,5 @@ export function matching(neighbours: Neighbour[]): object {
     const values = neighbours.filter(({ _index }) => _index === index).map(({ _id }) => _id);
     return { bool: { filter: [{ term: { _index: index } }, { ids: { values } }] } };
   });
-  return byIndex.length > 0 ? { bool: { should: byIndex } } : { match_none: {} };
+  return anyOf(byIndex);
 }

@@ -1,78 +1,83 @@
-import type { Logger } from "pino";
+import { setImmediate } from "node:timers/promises";
 import type { CoveredIndex } from "../profiles/coverage.ts";
-import type { Post } from "../proxy/caller.ts";
-import { createRecentCache } from "../recent-cache.ts";
-import type { PlanStore } from "../store/plans.ts";
-import { takeCensus } from "./census.ts";
+import type { Codebook } from "../tokens/codebook.ts";
+import { isQuicklyCounted } from "./census.ts";
+import type { Censuses, Narrowing } from "./censuses.ts";
 import {
   AUDITED_K,
+  type Census,
+  changeSince,
   exactPlan,
+  fitsOneQuery,
   type Plan,
-  type Probing,
+  type ProvenProbing,
   probingPlan,
-  resemblesAudited,
   scanPlan,
 } from "./plans.ts";
+import type { ProvenPlans } from "./proven-plans.ts";
 import type { Target } from "./targets.ts";
 
-const CENSUS_LIFE_MS = 5_000;
-/** On a large index a census is kept longer, so that counting takes about 1% of one core. */
-const CENSUS_LIVES_PER_COST = 200;
+const MAX_CHANGE_TO_BORROW = 0.2;
 
 interface Wish {
   vector: Float32Array;
   k: number;
-  exact: boolean;
-  filtered: boolean;
+  narrowing?: Narrowing;
+  /** Pages of a point in time must agree, whatever is counted or tuned between them. */
+  pinned?: boolean;
+}
+
+export interface InForce {
+  probing: ProvenProbing;
+  census: Census;
 }
 
 export interface Planner {
-  choose(target: Target, wish: Wish): Promise<Plan>;
-  allow(index: CoveredIndex, probing: Probing | undefined): void;
+  choose(target: Pick<Target, "indices" | "space">, wish: Wish): Promise<Plan>;
+  /** How the index is probed with this codebook, if it may be. */
+  inForce(index: CoveredIndex, codebook: Codebook | undefined): Promise<InForce | undefined>;
 }
 
-/** `post` has the sidecar's own rights. It only counts cells, and no caller sees the counts. */
-export function createPlanner(store: PlanStore<Probing>, post: Post, log: Logger): Planner {
-  let audits = store.list();
-  const censuses = createRecentCache<Awaited<ReturnType<typeof takeCensus>> | undefined>((census) =>
-    Math.max(CENSUS_LIFE_MS, (census?.tookMs ?? 0) * CENSUS_LIVES_PER_COST),
-  );
-
-  async function choose(target: Target, { vector, k, exact, filtered }: Wish): Promise<Plan> {
-    if (exact) return exactPlan;
-    const [index, ...others] = target.indices;
-    const { codebook } = target.space;
-    // A rebuilt index has no audit of its own, and may use its profile's latest.
-    const audit =
-      audits.find(({ indexUuid }) => indexUuid === index?.uuid) ??
-      audits.find(({ profile, plan }) => plan && profile === index?.layout.profile.name);
-    const probing = audit?.plan;
-    // An audit speaks for unfiltered searches of one index. Under a filter the neighbours may lie
-    // far from the query's cells, and the filter has already cut the scan short.
-    const audited =
-      others.length === 0 &&
-      !filtered &&
-      !target.filtered &&
-      k <= AUDITED_K &&
-      probing?.codebook === codebook?.id;
-    if (!index || !audited || !probing || !codebook) return scanPlan(k);
-    if (probing.precision < index.layout.profile.precision_target) return scanPlan(k);
-
-    const census = await censuses.get(index.uuid, () =>
-      takeCensus(post, index, codebook).catch((error) => {
-        log.warn({ err: error }, `cannot count the cells of [${index.name}], so it is scanned`);
-        return undefined;
-      }),
-    );
-    const holds = census && (audit.indexUuid === index.uuid || resemblesAudited(probing, census));
-    return holds ? probingPlan(probing, codebook, census, vector) : scanPlan(k);
+export function createPlanner(proven: ProvenPlans, censuses: Censuses): Planner {
+  function allowed(index: CoveredIndex, codebook: Codebook): ProvenProbing | undefined {
+    const probing = proven.of(index).probings.find((each) => each.codebook === codebook.id);
+    const holds = probing && probing.precision >= index.layout.profile.precision_target;
+    return holds && fitsOneQuery(codebook, index.slots) ? probing : undefined;
   }
 
-  function allow(index: CoveredIndex, probing: Probing | undefined): void {
-    store.set({ indexUuid: index.uuid, profile: index.layout.profile.name, plan: probing ?? null });
-    audits = store.list();
-    censuses.clear();
+  const inForce: Planner["inForce"] = async (index, codebook) => {
+    const probing = codebook && allowed(index, codebook);
+    const census = probing && (await censuses.whole(index, codebook));
+    if (!probing || !census) return undefined;
+    const foreign = proven.of(index).lent && changeSince(probing, census) > MAX_CHANGE_TO_BORROW;
+    return foreign ? undefined : { probing, census };
+  };
+
+  async function probe(
+    index: CoveredIndex,
+    codebook: Codebook,
+    { vector, narrowing }: Wish,
+  ): Promise<Plan | undefined> {
+    const probing = allowed(index, codebook);
+    if (!probing) return undefined;
+    const target = index.layout.profile.precision_target;
+    if (narrowing && (probing.filteredPrecision ?? 0) < target) return undefined;
+    const quick = isQuicklyCounted(codebook, probing.images);
+    // A scan is quicker than waiting for a long count.
+    const counting = inForce(index, codebook);
+    const whole = await (quick ? counting : Promise.race([counting, setImmediate(undefined)]));
+    const census =
+      whole && narrowing ? await censuses.narrowed(index, codebook, narrowing) : whole?.census;
+    return census && probingPlan(probing, codebook, census, vector);
   }
 
-  return { choose, allow };
+  const choose: Planner["choose"] = async ({ indices, space: { codebook } }, wish) => {
+    const [index, ...others] = indices;
+    // A plan speaks for one index, and for as many neighbours as were measured.
+    const measured = index && others.length === 0 && wish.k <= AUDITED_K && !wish.pinned;
+    const probed = measured && codebook && (await probe(index, codebook, wish));
+    return probed || (indices.some((each) => proven.of(each).exact) ? exactPlan : scanPlan(wish.k));
+  };
+
+  return { choose, inForce };
 }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Codebook } from "../tokens/codebook.ts";
 import { chooseProbes } from "../tokens/probes.ts";
 import { MAX_K } from "./clause.ts";
@@ -5,7 +6,10 @@ import { MAX_K } from "./clause.ts";
 /** Audits measure precision at this many neighbours, so they vouch for no larger search. */
 export const AUDITED_K = 100;
 
-const MAX_CHANGE_TO_INHERIT = 0.2;
+/** Past this share of the images, a scan is about as fast. */
+export const MAX_SHARE = 0.5;
+/** The cluster takes 1,024 clauses or more, and the caller's own query needs some. */
+const MAX_PROBE_CLAUSES = 800;
 
 /** How one search finds its neighbours. */
 export interface Plan {
@@ -13,26 +17,35 @@ export interface Plan {
   /** How many of the best int8 scores each shard rescores in float32. */
   depth: number;
   /** A candidate holds one of the tokens in at least `t` positions. */
-  probes?: { tokens: number[][]; t: number };
+  probes?: { codebook: Codebook; tokens: number[][]; t: number };
 }
 
-/** What an audit has shown to hold on one index. */
-export interface Probing {
-  codebook: number;
-  depth: number;
-  t: number;
-  /** The probed cells held this many of the index's `images` at the time. */
-  candidates: number;
+/** What the tuner chooses. */
+export const probeSettings = z.strictObject({
+  codebook: z.int(),
+  share: z.number().positive().max(MAX_SHARE).describe("Of the images, in each position's probes."),
+  t: z.int().min(1).describe("The positions in which a candidate must match."),
+  oversample: z.number().min(1).max(10).describe("Candidates rescored for each neighbour."),
+});
+export type ProbeSettings = z.infer<typeof probeSettings>;
+
+export interface Probing extends ProbeSettings {
+  /** With tokens, when it was measured. */
   images: number;
-  /** Queries further from the index than the audit's own are scanned instead. */
+  /** Queries further from the index than the measured ones are scanned instead. */
   maxReach: number;
-  /** The lower confidence bound of its precision. */
+}
+
+/** What has been shown to hold on one index, with one codebook. */
+export interface ProvenProbing extends Probing {
+  /** The lower confidence bound of its precision, and the same under filters if it held there. */
   precision: number;
-  /** The census at the time, to tell whether another index holds the same catalogue. */
+  filteredPrecision?: number;
+  /** The census at the time, to tell how far the catalogue has changed. */
   imagesInCell: number[];
 }
 
-/** How many images each cell of a codebook holds in one index. */
+/** How many images each cell of a codebook holds, in one index or under one filter. */
 export interface Census {
   imagesInCell: Uint32Array;
   images: number;
@@ -45,27 +58,37 @@ export const scanPlan = (k: number): Plan => ({
   depth: Math.min(MAX_K, Math.max(1_000, 10 * k)),
 });
 
+export const fitsOneQuery = ({ m }: Codebook, slots: string[]): boolean =>
+  m * slots.length <= MAX_PROBE_CLAUSES;
+
+/** Below this selectivity, probing would read more postings than the filter leaves images. */
+export const narrowestFilter = ({ share }: ProbeSettings): number => share ** (2 / 3);
+
+/** Undefined where the query should not probe. */
 export function probingPlan(
-  probing: Omit<Probing, "precision" | "imagesInCell">,
+  probing: Probing,
   codebook: Codebook,
   census: Census,
   vector: Float32Array,
-): Plan {
-  // An index that has grown keeps the audited share, and one that has shrunk the audited count.
-  const candidates = probing.candidates * Math.max(1, census.images / probing.images);
+): Plan | undefined {
+  const left = Math.min(1, census.images / probing.images);
+  if (left < narrowestFilter(probing)) return undefined;
+  // Among fewer images the neighbours lie further out. The share that they need was measured to
+  // grow with about the cube root of the thinning, so the square root is on the safe side.
+  const candidates = (probing.share / Math.sqrt(left)) * census.images;
   const { tokens, reach, crowd } = chooseProbes(codebook, vector, census.imagesInCell, candidates);
-  if (reach > probing.maxReach) return scanPlan(AUDITED_K);
+  if (reach > probing.maxReach) return undefined;
   // int8 scores cannot tell near-duplicates apart, so a crowded cell is rescored as deeply as a scan.
-  const depth = Math.min(probing.depth + crowd, scanPlan(AUDITED_K).depth);
-  return { name: "probe", depth, probes: { tokens, t: probing.t } };
+  const depth = Math.min(probing.oversample * AUDITED_K + crowd, scanPlan(AUDITED_K).depth);
+  return { name: "probe", depth, probes: { codebook, tokens, t: probing.t } };
 }
 
-/** Whether an index holds nearly the images that were audited: as many, and in the same cells. */
-export function resemblesAudited({ imagesInCell: audited }: Probing, census: Census): boolean {
+/** The images that have come, gone or changed their cell, as a share of those that were measured. */
+export function changeSince({ imagesInCell: measured }: ProvenProbing, census: Census): number {
   let [moved, total] = [0, 0];
-  for (const [cell, count] of audited.entries()) {
+  for (const [cell, count] of measured.entries()) {
     moved += Math.abs(count - (census.imagesInCell[cell] as number));
     total += count;
   }
-  return moved <= MAX_CHANGE_TO_INHERIT * total;
+  return moved / total;
 }

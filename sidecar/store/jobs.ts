@@ -1,6 +1,11 @@
-import { desc, eq, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull } from "drizzle-orm";
 import type { Database } from "./database.ts";
+import { keepNewest } from "./keep-newest.ts";
 import { jobs } from "./schema.ts";
+
+const KEPT = 1_000;
+/** Their results are in the history of audits, and they must not crowd an admin's jobs out of the list. */
+const KEPT_AUTOMATIC = 20;
 
 export type Job = typeof jobs.$inferSelect;
 
@@ -8,7 +13,7 @@ export interface JobStore {
   add(job: typeof jobs.$inferInsert): void;
   get(id: string): Job | undefined;
   latest(count: number): Job[];
-  /** Oldest first. One marked running may have been cut short by a restart. */
+  /** An admin's first, then oldest first. One marked running may have been cut short by a restart. */
   unfinished(): Job[];
   update(id: string, changes: Partial<Job>): void;
 }
@@ -16,13 +21,18 @@ export interface JobStore {
 export function createJobStore(database: Database): JobStore {
   const select = () => database.select().from(jobs);
   return {
-    add: (job) => void database.insert(jobs).values(job).run(),
+    add(job) {
+      database.insert(jobs).values(job).run();
+      const finished = isNotNull(jobs.finishedAt);
+      keepNewest(database, jobs, and(finished, eq(jobs.automatic, true)), KEPT_AUTOMATIC);
+      keepNewest(database, jobs, finished, KEPT);
+    },
     get: (id) => select().where(eq(jobs.id, id)).get(),
     latest: (count) => select().orderBy(desc(jobs.position)).limit(count).all(),
     unfinished: () =>
       select()
         .where(inArray(jobs.state, ["queued", "running"]))
-        .orderBy(jobs.position)
+        .orderBy(jobs.automatic, jobs.position)
         .all(),
     update: (id, changes) => void database.update(jobs).set(changes).where(eq(jobs.id, id)).run(),
   };

@@ -1,11 +1,14 @@
 import { desc, eq } from "drizzle-orm";
 import type { Database } from "./database.ts";
+import { keepNewest } from "./keep-newest.ts";
 import { plans } from "./schema.ts";
+
+const KEPT_A_PROFILE = 500;
 
 export interface Audited<Plan> {
   indexUuid: string;
   profile: string;
-  plan: Plan | null;
+  plan: Plan;
 }
 
 export interface PlanStore<Plan> {
@@ -23,6 +26,7 @@ export function createPlanStore<Plan>(database: Database): PlanStore<Plan> {
         transaction.delete(plans).where(eq(plans.indexUuid, audited.indexUuid)).run();
         transaction.insert(plans).values(audited).run();
       });
+      keepNewest(database, plans, eq(plans.profile, audited.profile), KEPT_A_PROFILE);
     },
   };
 }

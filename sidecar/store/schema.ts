@@ -1,4 +1,4 @@
-import { blob, index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { blob, index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
 
 export const jobStates = ["queued", "running", "done", "failed", "cancelled"] as const;
 
@@ -16,6 +16,8 @@ export const jobs = sqliteTable(
     profile: text().notNull(),
     options: text({ mode: "json" }).notNull(),
     state: text({ enum: jobStates }).notNull(),
+    /** The sidecar started it by itself. */
+    automatic: integer({ mode: "boolean" }).notNull().default(false),
     done: integer().notNull().default(0),
     total: integer().notNull().default(0),
     secondsLeft: integer("seconds_left"),
@@ -29,14 +31,51 @@ export const jobs = sqliteTable(
   (table) => [index("jobs_by_state").on(table.state)],
 );
 
-/** The plan that the last audit of an index allowed. The audit's figures are its job's result. */
+/** What has been shown to hold on each index. */
 export const plans = sqliteTable("plans", {
   position: integer().primaryKey({ autoIncrement: true }),
   indexUuid: text("index_uuid").notNull().unique(),
   profile: text().notNull(),
-  /** Null when the audit allowed nothing but a scan. */
   plan: text({ mode: "json" }),
 });
+
+/** The history of audits and of tunings. */
+export const reports = sqliteTable(
+  "reports",
+  {
+    position: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull().unique(),
+    kind: text({ enum: ["audit", "tuning"] }).notNull(),
+    profile: text().notNull(),
+    index: text().notNull(),
+    indexUuid: text("index_uuid").notNull(),
+    report: text({ mode: "json" }).notNull(),
+  },
+  (table) => [index("reports_by_profile").on(table.kind, table.profile, table.indexUuid)],
+);
+
+/** Searches probe the `active` one. Writes also store the tokens of those on `standby`. */
+export const codebookStates = ["active", "standby", "stored"] as const;
+
+export const codebooks = sqliteTable(
+  "codebooks",
+  {
+    profile: text().notNull(),
+    space: text().notNull(),
+    id: integer().notNull(),
+    dims: integer().notNull(),
+    m: integer().notNull(),
+    k: integer().notNull(),
+    state: text({ enum: codebookStates }).notNull(),
+    provenance: text().notNull(),
+    trainingError: real("training_error"),
+    createdAt: integer("created_at", { mode: "timestamp_ms" }).notNull(),
+    activatedAt: integer("activated_at", { mode: "timestamp_ms" }),
+    /** Last, so that reading the other columns does not pass over it. */
+    centroids: blob({ mode: "buffer" }).notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.profile, table.space, table.id] })],
+);
 
 export const versionings = ["internal", "external", "external_gte"] as const;
 

@@ -4,11 +4,14 @@
  * would match text tokens.
  */
 import { createHash } from "node:crypto";
+import { LookalikeError } from "../errors.ts";
 
 /** Tokens of one codebook share their high bits; the low 24 say which position and centroid. */
-export const MAX_CELLS = 2 ** 24;
-
-const MAX_K = 2 ** 20;
+const TOKENS_A_CODEBOOK = 2 ** 24;
+/** The cells are counted in one aggregation, and this is the cluster's `search.max_buckets`. */
+const MAX_CELLS = 65_536;
+/** Every write compares its vector with all of them. */
+const MAX_VALUES = 2 ** 23;
 
 export interface Codebook {
   /** From the centroids, so that two codebooks never share tokens. */
@@ -20,17 +23,25 @@ export interface Codebook {
   centroids: Float32Array;
 }
 
+export type Shape = Pick<Codebook, "dims" | "m" | "k">;
+
+export function checkShape({ dims, m, k }: Shape): void {
+  const refuse = (problem: string): LookalikeError =>
+    new LookalikeError("invalid_codebook", `no codebook has m=${m} and k=${k}: ${problem}`);
+  if (m < 1 || k < 1) throw refuse("both must be at least 1");
+  if (m > dims) throw refuse(`m is at most the vectors' ${dims} dimensions`);
+  if (m * k > MAX_CELLS) throw refuse(`m times k is at most ${MAX_CELLS}`);
+  if (k * dims > MAX_VALUES)
+    throw refuse(`k is at most ${Math.floor(MAX_VALUES / dims)} for ${dims} dimensions`);
+}
+
 export function createCodebook(shape: Omit<Codebook, "id">): Codebook {
   const { dims, m, k, centroids } = shape;
-  if (
-    m < 1 ||
-    m > dims ||
-    k < 1 ||
-    k > MAX_K ||
-    m * k > MAX_CELLS ||
-    centroids.length !== k * dims
-  ) {
-    throw new RangeError(`no codebook has m=${m}, k=${k} and ${centroids.length} values`);
+  checkShape(shape);
+  // Far beyond any mean of unit vectors, and small enough that no distance overflows.
+  if (centroids.length !== k * dims || !centroids.every((value) => Math.abs(value) < 1e9)) {
+    const reason = `[centroids] must be k times dims = ${k * dims} finite numbers, and has ${centroids.length} values`;
+    throw new LookalikeError("invalid_codebook", reason);
   }
   const digest = createHash("sha256").update(`${m},${k},`).update(centroids).digest();
   // 29 bits with the top one set: every token has 16 digits, and a double holds it exactly.
@@ -46,7 +57,13 @@ export function columnsOf({ dims, m }: Pick<Codebook, "dims" | "m">, position: n
 }
 
 /** The token of cell `position * k + centroid` is this plus the cell. */
-export const firstToken = (codebook: Codebook): number => codebook.id * MAX_CELLS;
+export const firstToken = (codebook: Codebook): number => codebook.id * TOKENS_A_CODEBOOK;
+
+/** An encoded image holds one token in this range. The other positions would only add postings. */
+export const firstPosition = (codebook: Codebook): { gte: number; lt: number } => ({
+  gte: firstToken(codebook),
+  lt: firstToken(codebook) + codebook.k,
+});
 
 /** Squared distances from one subvector to each centroid of its position. */
 export function distancesTo(

@@ -44,7 +44,7 @@ export function chooseProbes(
 }
 
 /** Sorts numbers and not indices, which needs no comparator. A float's bits rise as it does. */
-function nearestFirst(distances: Float32Array): Float64Array {
+export function nearestFirst(distances: Float32Array): Float64Array {
   const { length } = distances;
   const bits = new Uint32Array(distances.buffer);
   const keys = new Float64Array(length);

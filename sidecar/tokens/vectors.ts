@@ -29,3 +29,9 @@ export function roundedVector(vector: ArrayLike<number>): number[] {
   }
   return rounded;
 }
+
+/** Views, not copies. */
+export const rowsOf = (values: Float32Array, dims: number): Float32Array[] =>
+  Array.from({ length: values.length / dims }, (_, row) =>
+    values.subarray(row * dims, (row + 1) * dims),
+  );

@@ -4,6 +4,7 @@ import type { CoveredIndex } from "../../profiles/coverage.ts";
 import {
   inOrder,
   type Layout,
+  PRIVATE,
   type Stored,
   slotsIn,
   type Waiting,
@@ -13,7 +14,7 @@ import { addedToPartial } from "../added-field.ts";
 import { isAddedField } from "../documents.ts";
 import { valuesAt } from "../field-values.ts";
 import { inTurns } from "../in-turns.ts";
-import type { Filled, Filling, Subject } from "../slots.ts";
+import { type Filled, type Filling, type Subject, tokensOf } from "../slots.ts";
 import { sourcesOf } from "../sources.ts";
 import type { Background } from "./background.ts";
 import { merged } from "./operations.ts";
@@ -99,6 +100,21 @@ export function retagging({ tagger }: Background, index: CoveredIndex): Revise {
       if (!isEnriched(stored)) return undefined;
       const color = tagger(index, id)(inOrder(layout, slotsIn(stored, layout.space))) ?? null;
       return color === (stored?.color ?? null) ? undefined : { color };
+    });
+}
+
+/** Changes nothing but the tokens, from the vectors that the document holds. */
+export function reencoding({ layout: { space }, slots }: CoveredIndex): Revise {
+  return (documents) =>
+    inTurns(documents, ({ stored }) => {
+      const changes = slots.flatMap((name) => {
+        const slot = slotsIn(stored, space)[name];
+        if (slot?.vector?.length !== space.dims) return [];
+        const tokens = tokensOf(space, slot.vector) ?? null;
+        return isDeepStrictEqual(tokens, slot.tokens ?? null) ? [] : [[name, { tokens }]];
+      });
+      if (changes.length === 0) return undefined;
+      return { [PRIVATE]: { [space.id]: Object.fromEntries(changes) } };
     });
 }
 

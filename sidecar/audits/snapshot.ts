@@ -1,0 +1,70 @@
+/** Reads one index as it is at one moment, so that live writes do not show up as misses. */
+import { setTimeout } from "node:timers/promises";
+import { postWith } from "../cluster/client.ts";
+import { LookalikeError } from "../errors.ts";
+import type { JobContext } from "../jobs/job-type.ts";
+import type { CoveredIndex } from "../profiles/coverage.ts";
+import { hasAnyVector } from "../search/knn.ts";
+import { type Scope, searchIn } from "../search/neighbours.ts";
+import type { Parts } from "./parts.ts";
+
+/** Each search renews it. */
+const KEEP_ALIVE = "10m";
+/** While clients are being served, a search is followed by a rest of this many times its length. */
+const REST = { asked: 1, automatic: 3 };
+
+export interface Snapshot {
+  index: CoveredIndex;
+  scope: Scope;
+  /** Those with a vector. */
+  products: number;
+  count(query: object): Promise<number>;
+  /** Times some work on the cluster, and then makes way for clients. */
+  paced<Value>(work: () => Promise<Value>): Promise<{ value: Value; ms: number }>;
+}
+
+export async function countProducts(
+  scope: Scope,
+  { layout, slots }: CoveredIndex,
+  query?: object,
+): Promise<number> {
+  const filter = [hasAnyVector(layout.space, slots), query].filter(Boolean);
+  const body = { size: 0, track_total_hits: true, query: { bool: { filter } } };
+  type Reply = { hits: { total: { value: number } } };
+  return (await searchIn<Reply>(scope, body, "hits.total")).hits.total.value;
+}
+
+export async function withSnapshot<Result>(
+  { background: { client }, clientsAreActive }: Parts,
+  index: CoveredIndex,
+  { signal, automatic }: Pick<JobContext, "signal" | "automatic">,
+  read: (snapshot: Snapshot) => Promise<Result>,
+): Promise<Result> {
+  const opening = { index: index.name, keep_alive: KEEP_ALIVE };
+  const { id } = await client.openPointInTime(opening, { signal });
+  const pit = { id, keep_alive: KEEP_ALIVE };
+  const scope = { post: postWith(client, signal), sections: { pit } };
+
+  const paced: Snapshot["paced"] = async (work) => {
+    const started = performance.now();
+    const value = await work();
+    const ms = performance.now() - started;
+    if (clientsAreActive())
+      await setTimeout(ms * (automatic ? REST.automatic : REST.asked), undefined, { signal });
+    return { value, ms };
+  };
+  const count = async (query?: object): Promise<number> =>
+    (await paced(() => countProducts(scope, index, query))).value;
+
+  try {
+    return await read({ index, scope, products: await count(), count, paced });
+  } finally {
+    // It expires by itself if this fails.
+    await client.closePointInTime({ id }).catch(() => {});
+  }
+}
+
+export function noVectors({ layout }: JobContext, index: string | undefined): LookalikeError {
+  const where = index ?? layout.profile.indices.join();
+  return new LookalikeError("no_vector", `no document in [${where}] has a vector`);
+}

@@ -1,0 +1,54 @@
+import type { CoveredIndex } from "../profiles/coverage.ts";
+import type { PlanStore } from "../store/plans.ts";
+import type { ProbeSettings, ProvenProbing } from "./plans.ts";
+
+const VERSION = 2;
+
+/** What has been shown to hold on one index. */
+export interface Proven {
+  version: typeof VERSION;
+  /** At most one for each codebook, so that a switch or a roll-back finds its plan ready. */
+  probings: ProvenProbing[];
+  /** Even a scan has missed the target. */
+  exact: boolean;
+  /** What the last tuning went by. */
+  tuned?: { products: number; target: number; codebooks: number[] };
+  /** An audit has withdrawn this plan, so the next one must be wider. */
+  failed?: ProbeSettings;
+}
+
+export interface ProvenPlans {
+  /** A rebuilt index has none of its own, and is lent the latest of its profile. */
+  of(index: CoveredIndex): Proven & { lent: boolean };
+  update(index: CoveredIndex, change: (own: Proven) => Partial<Proven>): void;
+}
+
+const NOTHING: Proven = { version: VERSION, probings: [], exact: false };
+
+export function createProvenPlans(store: PlanStore<Proven>, onChange: () => void): ProvenPlans {
+  // A plan of another version was not proven in the way that this one means.
+  const read = () => store.list().filter(({ plan }) => plan?.version === VERSION);
+  let rows = read();
+  const ofProfile = ({ layout }: CoveredIndex) =>
+    rows.filter(({ profile }) => profile === layout.profile.name);
+  const own = (index: CoveredIndex): Proven | undefined =>
+    ofProfile(index).find(({ indexUuid }) => indexUuid === index.uuid)?.plan;
+
+  return {
+    of(index) {
+      const proven = own(index);
+      if (proven) return { ...proven, lent: false };
+      const lender = ofProfile(index).find(({ plan }) => plan.probings.length > 0);
+      return { ...NOTHING, probings: lender?.plan.probings ?? [], lent: true };
+    },
+    update(index, change) {
+      const before = own(index) ?? NOTHING;
+      const plan = { ...before, ...change(before) };
+      const written = index.layout.space.written.map(({ id }) => id);
+      plan.probings = plan.probings.filter(({ codebook }) => written.includes(codebook));
+      store.set({ indexUuid: index.uuid, profile: index.layout.profile.name, plan });
+      rows = read();
+      onChange();
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import { type Codebook, columnsOf, createCodebook } from "./codebook.ts";
+import type { NearestCentroids } from "./nearest-centroids.ts";
+import { moveToMeans, startingCentroids, type Training } from "./train.ts";
+
+/** Repeated photos give equal starts, whose cells would stay empty. Each takes part of a full one. */
+function refillEmpty(shape: Omit<Codebook, "id">, position: number, cells: Float32Array[][]): void {
+  const { from, to } = columnsOf(shape, position);
+  const fullest = cells.filter(({ length }) => length > 1).sort((a, b) => b.length - a.length);
+  for (const [centroid, { length }] of cells.entries()) {
+    const donor = length === 0 ? fullest.shift()?.at(-1) : undefined;
+    if (donor) shape.centroids.set(donor.subarray(from, to), centroid * shape.dims + from);
+  }
+}
+
+/** Lloyd's k-means at each position, on matrix products. */
+export async function trainFast(
+  nearestCentroids: NearestCentroids,
+  vectors: Float32Array[],
+  training: Training,
+  onRound?: (done: number) => Promise<void>,
+): Promise<Codebook> {
+  const shape = startingCentroids(vectors, training);
+  for (let round = 1; round <= training.rounds; round++) {
+    for (let position = 0; position < shape.m; position++) {
+      const nearest = await nearestCentroids(shape, vectors, position);
+      const cells = moveToMeans(shape, vectors, position, nearest);
+      if (round < training.rounds) refillEmpty(shape, position, cells);
+    }
+    await onRound?.(round);
+  }
+  return createCodebook(shape);
+}

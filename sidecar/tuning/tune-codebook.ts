@@ -1,0 +1,99 @@
+import { quantile } from "simple-statistics";
+import { figuresOf, shortfallIn } from "../audits/findings.ts";
+import { intervalOf } from "../audits/precision.ts";
+import { precisionOver } from "../audits/trials.ts";
+import { inTurns } from "../indexing/in-turns.ts";
+import { takeCensus } from "../search/census.ts";
+import { lacksTokens } from "../search/knn.ts";
+import { AUDITED_K, fitsOneQuery, MAX_SHARE, type ProbeSettings } from "../search/plans.ts";
+import { chooseProbes } from "../tokens/probes.ts";
+import { sharesToTry } from "../tokens/shapes.ts";
+import { climb, type Rung } from "./ladder.ts";
+import { type Ground, planWith, prove, type Verdict } from "./proof.ts";
+import type { Point } from "./report.ts";
+
+/** Queries further from the index than this share of the sample are scanned. */
+const REACH_QUANTILE = 0.95;
+/** Products with no token are always found, which would flatter a plan until they get theirs. */
+const MAX_UNENCODED = 0.05;
+/** A setting that misses this many times the allowance on its first queries is given up. */
+const FIRST_QUERIES = 40;
+const GIVE_UP_AT = 3;
+/** Each further look at the same unseen queries makes a lucky pass likelier. */
+const MAX_CHECKS = 3;
+
+export interface Wishes {
+  /** A plan must be quicker than this. */
+  toBeatMs: number;
+  /** Shares up to this one have failed an audit. */
+  floor: number;
+  /** Check these, and explore nothing. */
+  only?: ProbeSettings;
+  onPoint(point: Omit<Point, "frontier">): void;
+}
+
+/** Shoppers' photos are harder than the index's own, so half of the allowed misses are kept back. */
+export const goalFor = (target: number): number => (1 + target) / 2;
+
+async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
+  const { trial, tuning, target, codebook } = ground;
+  const { id, m, k } = codebook;
+  const times = new Map<ProbeSettings, number>();
+
+  async function measure(settings: ProbeSettings): Promise<Rung> {
+    const planFor = planWith(ground, settings);
+    const outcomes = await trial(tuning.slice(0, FIRST_QUERIES), planFor);
+    if (1 - precisionOver(outcomes).mean <= GIVE_UP_AT * (1 - target))
+      outcomes.push(...(await trial(tuning.slice(FIRST_QUERIES), planFor)));
+    const figures = figuresOf(outcomes);
+    wishes.onPoint({ name: "probe", plan: settings, m, k, ...figures });
+    times.set(settings, figures.latency_ms.p50);
+    const passes = figures.precision.mean >= goalFor(target) && !shortfallIn(outcomes, target);
+    return { settings, passes, ms: figures.latency_ms.p50 };
+  }
+
+  const found = await climb(codebook, wishes.floor, measure);
+  const reason = `no probe of up to half of the index holds a precision of ${target}`;
+  let verdict: Verdict = { codebook: id, reason };
+  if (!found) return verdict;
+  const wider = sharesToTry(codebook, MAX_SHARE).filter((share) => share > found.share);
+  for (const settings of [found, ...wider.map((share) => ({ ...found, share }))].slice(
+    0,
+    MAX_CHECKS,
+  )) {
+    const ms = times.get(settings) ?? (await measure(settings)).ms;
+    if (ms >= wishes.toBeatMs) {
+      return { codebook: id, reason: `a scan is faster: ${wishes.toBeatMs} ms against ${ms} ms` };
+    }
+    verdict = await prove(ground, settings);
+    if (verdict.proven) break;
+  }
+  return verdict;
+}
+
+export async function tuneCodebook(
+  given: Omit<Ground, "census" | "maxReach">,
+  wishes: Wishes,
+): Promise<Verdict> {
+  const { snapshot, codebook, tuning, checking, target } = given;
+  const { index, scope, products } = snapshot;
+  const refuse = (reason: string): Verdict => ({ codebook: codebook.id, reason });
+  const unseen = checking.products.length;
+  if (unseen === 0 || intervalOf(Array(unseen).fill(1)).lower < target)
+    return refuse(`${unseen} unseen queries are too few to prove a precision of ${target}`);
+  if (!fitsOneQuery(codebook, index.slots))
+    return refuse(
+      `${codebook.m} positions in ${index.slots.length} slots are too many for one query`,
+    );
+  const unencoded = await snapshot.count(lacksTokens(index.layout.space, index.slots, codebook));
+  if (unencoded > MAX_UNENCODED * products)
+    return refuse(`${unencoded} products lack its tokens: run the write_codebook job`);
+
+  const { value: census } = await snapshot.paced(() => takeCensus(scope, index, codebook));
+  const reaches = await inTurns(
+    tuning.filter(({ source }) => source === "index"),
+    ({ vector }) => chooseProbes(codebook, vector, census.imagesInCell, AUDITED_K).reach,
+  );
+  const ground = { ...given, census, maxReach: quantile(reaches, REACH_QUANTILE) };
+  return wishes.only ? prove(ground, wishes.only) : fastestProven(ground, wishes);
+}

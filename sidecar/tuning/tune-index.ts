@@ -1,0 +1,83 @@
+import { figuresOf } from "../audits/findings.ts";
+import type { Parts } from "../audits/parts.ts";
+import { productQueries, realQueries } from "../audits/queries.ts";
+import type { Snapshot } from "../audits/snapshot.ts";
+import { createTrial } from "../audits/trials.ts";
+import type { JobContext } from "../jobs/job-type.ts";
+import { AUDITED_K, exactPlan, type ProbeSettings, scanPlan } from "../search/plans.ts";
+import type { Codebook } from "../tokens/codebook.ts";
+import type { Verdict } from "./proof.ts";
+import { type Point, withFrontier } from "./report.ts";
+import { tuneCodebook } from "./tune-codebook.ts";
+
+const TUNING_QUERIES = 200;
+/** Unseen queries, times the share of misses that the target allows. Even perfect ones need 3.7. */
+const PROOF = 8;
+const MAX_CHECKING = 8_000;
+/** Settings that are usually measured in full, for the progress bar. */
+const USUAL_RUNGS = 8;
+
+export interface TuningOptions {
+  seed: number;
+  /** By default, every one whose tokens are written. */
+  codebooks?: Codebook[];
+  always_probe?: boolean;
+  plan?: ProbeSettings;
+}
+
+export interface Tuned {
+  verdicts: Verdict[];
+  points: Point[];
+  /** Even a scan misses the target. */
+  exact: boolean;
+}
+
+export async function tuneIndex(
+  { recentSearches, proven }: Parts,
+  snapshot: Snapshot,
+  { seed, plan: only, always_probe: alwaysProbe, ...options }: TuningOptions,
+  { progress }: JobContext,
+): Promise<Tuned> {
+  const { layout } = snapshot.index;
+  const target = layout.profile.precision_target;
+  const codebooks = options.codebooks ?? layout.space.written;
+  const unseen = Math.min(MAX_CHECKING, Math.max(TUNING_QUERIES, Math.round(PROOF / (1 - target))));
+  const products = await productQueries(snapshot, TUNING_QUERIES + unseen, `tune ${seed}`);
+  const real = await realQueries(snapshot, recentSearches.of(layout));
+  const chosenOn = real.filter(({ filter }, at) => !filter && at % 2 === 0);
+  const tuning = [...products.slice(0, TUNING_QUERIES), ...chosenOn];
+  const checking = {
+    products: products.slice(TUNING_QUERIES),
+    real: real.filter((query) => !chosenOn.includes(query)),
+  };
+
+  let done = 0;
+  const expected =
+    2 * tuning.length + codebooks.length * (USUAL_RUNGS * tuning.length + 2 * unseen);
+  const trial = createTrial(snapshot, () => progress(Math.min(++done, expected - 1), expected));
+  // The first pass finds the true neighbours and warms the cluster, so its times are not used.
+  await trial(tuning, () => scanPlan(AUDITED_K));
+  const scan = figuresOf(await trial(tuning, () => scanPlan(AUDITED_K)));
+  const exact = scan.precision.mean < target;
+  const fallback = exact ? exactPlan : scanPlan(AUDITED_K);
+
+  const points: Omit<Point, "frontier">[] = [{ name: "scan", ...scan }];
+  const { failed } = proven.of(snapshot.index);
+  const verdicts: Verdict[] = [];
+  for (const codebook of codebooks) {
+    const ground = { snapshot, trial, target, codebook, fallback, tuning, checking };
+    const verdict = await tuneCodebook(ground, {
+      toBeatMs: alwaysProbe || exact ? Infinity : scan.latency_ms.p50,
+      floor: failed?.codebook === codebook.id ? failed.share : 0,
+      only,
+      onPoint: (point) => points.push(point),
+    });
+    verdicts.push(verdict);
+  }
+  const marked = withFrontier(
+    points,
+    ({ latency_ms }) => latency_ms.p50,
+    ({ precision }) => precision.mean,
+  );
+  return { verdicts, points: marked, exact };
+}
