@@ -127,7 +127,7 @@ try {
     images: ["image"],
   });
   const builds = [await build("first build", "shop_1")];
-  await stage.runJob({ type: "audit", profile: "shop" });
+  await stage.runJob({ type: "tune", profile: "shop" });
   builds.push(await build("rebuild", "shop_2", "shop_1"));
   console.table(builds);
 

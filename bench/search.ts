@@ -43,7 +43,10 @@ try {
     await importRate(stage, catalogue),
     ...(await bulkRates(stage, options.largeImages ?? catalogue)),
   ]);
-  console.log("audit:", JSON.stringify(await stage.runJob({ type: "audit", profile: INDEX })));
+  console.log(
+    "audit:",
+    JSON.stringify(await stage.runJob({ type: "audit", profile: INDEX, activate: true })),
+  );
 
   const items = readDataSet(catalogue);
   const heldOut = spread(

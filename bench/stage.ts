@@ -33,7 +33,7 @@ export interface Stage {
   client: SidecarClient;
   /** The one private port that the sidecar may fetch images from. */
   imagePort: number;
-  runJob(job: object): Promise<Record<string, number>>;
+  runJob<Result = Record<string, number>>(job: object): Promise<Result>;
   /** Returns the new process's id. */
   restart(settings?: Record<string, string>): Promise<number>;
   stop(): Promise<void>;
@@ -95,7 +95,7 @@ export async function setStage(
   }
 
   const client = createSidecarClient({ url, adminToken: ADMIN_TOKEN });
-  async function runJob(job: object): Promise<Record<string, number>> {
+  async function runJob<Result>(job: object): Promise<Result> {
     const { id } = await client.admin<{ id: string }>("POST", "/_lookalike/jobs", job);
     const { result, error } = await until(async () => {
       const view = await client.admin<JobView>("GET", `/_lookalike/jobs/${id}`);

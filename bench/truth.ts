@@ -42,15 +42,18 @@ export const idsIn = (text: string): string[] =>
   JSON.parse(text).hits.hits.map(({ _id }: Hit) => _id);
 
 /** Returns a judge of one query's hits. A photo that repeats ties, and either copy is right. */
-export function judge(products: Product[], query: number[]): (ids: string[]) => number {
-  const similarities = new Map<string, number>();
-  for (const { id, vector } of products) {
+export function judge(
+  products: { id: string; vector: ArrayLike<number> }[],
+  query: ArrayLike<number>,
+): (ids: string[]) => number {
+  const similarities = Float64Array.from(products, ({ vector }) => {
     let sum = 0;
     for (let at = 0; at < query.length; at++) sum += (query[at] as number) * (vector[at] as number);
-    similarities.set(id, sum);
-  }
-  const best = Float64Array.from(similarities.values()).sort().slice(-K);
+    return sum;
+  });
+  const best = similarities.toSorted().slice(-K);
   const bar = (best[0] as number) - TIE;
-  const right = new Set([...similarities].filter(([, value]) => value >= bar).map(([id]) => id));
+  const close = products.filter((_, at) => (similarities[at] as number) >= bar);
+  const right = new Set(close.map(({ id }) => id));
   return (ids) => ids.filter((id) => right.has(id)).length / best.length;
 }

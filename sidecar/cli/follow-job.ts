@@ -3,6 +3,7 @@ import cliProgress from "cli-progress";
 import ms from "ms";
 import pRetry from "p-retry";
 import type { JobView } from "../api/jobs.ts";
+import { precisionLines } from "./precision-lines.ts";
 import { Refusal, type SidecarClient } from "./sidecar-client.ts";
 import { printJson, printLines } from "./terminal.ts";
 
@@ -53,18 +54,21 @@ function inWords(key: string, value: unknown): string[] {
   return [value].flat().map((each) => `${label}: ${shown(each)}`);
 }
 
-/** The exit code is 1 unless the job is done, and no product was skipped or has failed. */
+/** The exit code is 1 unless the job is done, no product was skipped or has failed, and precision holds. */
 export function reportJob(job: JobView, json: boolean | undefined): void {
   const result: Record<string, unknown> = job.result ?? {};
   if (json) printJson(job);
   else {
-    const lines = Object.entries(result).flatMap(([key, value]) => inWords(key, value));
+    const lines = Object.entries(result).flatMap(
+      ([key, value]) => precisionLines(job.type, key, value) ?? inWords(key, value),
+    );
     printLines([
       `${job.type} ${job.state}${job.error ? `: ${job.error}` : ""}`,
       ...lines.map((line) => `  ${line}`),
     ]);
   }
-  if (job.state !== "done" || result.skipped || result.failed) process.exitCode = 1;
+  if (job.state !== "done" || result.skipped || result.failed || result.holds === false)
+    process.exitCode = 1;
 }
 
 /** Also waits for the re-tagging that the job has started, if any. */

@@ -32,6 +32,12 @@ function parseRate(text: string): number {
   throw new InvalidArgumentError("Expected a number above 0.");
 }
 
+/** The sidecar says which numbers it takes. */
+export function parseNumber(text: string): number {
+  if (text.trim() !== "" && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Expected a number.");
+}
+
 async function requireField(client: SidecarClient, index: string, field: string): Promise<void> {
   const path = `/${encodeURIComponent(index)}/_search?filter_path=hits.hits._source`;
   // From the source, because an image field is often not indexed.
@@ -76,41 +82,66 @@ export async function profileFor(
   return name;
 }
 
-/** The command's own options become the job's, in snake case. */
-export function jobCommand(type: string, description: string): Command {
-  return new Command(type)
+/** A running sidecar, and the profile that a command's flags name. */
+export interface Place {
+  client: SidecarClient;
+  profile: string;
+  /** The profile's own path. */
+  path: string;
+  flags: Flags;
+}
+
+async function placeOf(flags: Flags): Promise<Place> {
+  const client = await createAdminClient(readSettings(process.env), flags.url);
+  const profile = await profileFor(client, flags);
+  return { client, profile, path: `/_lookalike/profiles/${encodeURIComponent(profile)}`, flags };
+}
+
+/** A command on one profile. `usage` is its name and its arguments. */
+export function profileCommand(
+  usage: string,
+  description: string,
+  act: (place: Place, ...args: string[]) => Promise<void>,
+): Command {
+  const [name, ...args] = usage.split(" ");
+  const command = new Command(name)
     .description(description)
     .option("--index <name>", "one index or alias")
     .option("--profile <name>", "every index of a profile")
-    .option("--detach", "print the job's id, and do not wait for it")
-    .option("--json", "print the job as JSON")
-    .addOption(urlOption())
-    .action(async (flags: Flags) => {
-      const { url, json, detach, profile: _profile, imageField: _imageField, ...options } = flags;
-      const client = await createAdminClient(readSettings(process.env), url);
-      const snakeCased = Object.entries(options).map(([key, value]) => [
-        key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
-        value,
-      ]);
-      const job = {
-        type,
-        profile: await profileFor(client, flags),
-        ...Object.fromEntries(snakeCased),
-      };
-      const { id } = await client.admin<{ id: string }>("POST", "/_lookalike/jobs", job);
-      if (detach) return json ? printJson({ id }) : printLines([id]);
-      console.error(`The job goes on after Ctrl-C. To stop it: lookalike jobs ${id} --cancel`);
-      await followToTheEnd(client, id, json);
-    });
+    .option("--json", "print JSON")
+    .addOption(urlOption());
+  for (const argument of args) command.argument(argument);
+  return command.action(async () => act(await placeOf(command.opts<Flags>()), ...command.args));
 }
 
-export const rewriteCommand = (type: string, description: string): Command =>
-  jobCommand(type, description)
-    .option(
-      "--query <query>",
-      "only these products: query_string syntax, or a query in JSON",
-      parseQuery,
-    )
+/** A command's own options, as the API names them. */
+export function ownOptions(flags: Flags): Record<string, unknown> {
+  const { url, json, detach, profile, imageField, ...options } = flags;
+  const snakeCased = Object.entries(options).map(([key, value]) => [
+    key.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`),
+    value,
+  ]);
+  return Object.fromEntries(snakeCased);
+}
+
+/** The command's own options become the job's. `adjust` may add to them or replace them. */
+export function jobCommand(
+  type: string,
+  description: string,
+  adjust?: (place: Place, ...args: string[]) => object | Promise<object>,
+): Command {
+  return profileCommand(type, description, async (place, ...args) => {
+    const { client, profile, flags } = place;
+    const job = { type, profile, ...ownOptions(flags), ...(await adjust?.(place, ...args)) };
+    const { id } = await client.admin<{ id: string }>("POST", "/_lookalike/jobs", job);
+    if (flags.detach) return flags.json ? printJson({ id }) : printLines([id]);
+    console.error(`The job goes on after Ctrl-C. To stop it: lookalike jobs ${id} --cancel`);
+    await followToTheEnd(client, id, flags.json);
+  }).option("--detach", "print the job's id, and do not wait for it");
+}
+
+export const withWriteOptions = (command: Command): Command =>
+  command
     .option("--max-per-second <count>", "the most products to take in a second", parseRate)
     .addOption(
       new Option(
@@ -118,6 +149,13 @@ export const rewriteCommand = (type: string, description: string): Command =>
         "the version_type that your application writes with",
       ).choices(["internal", "external", "external_gte"]),
     );
+
+export const rewriteCommand = (type: string, description: string): Command =>
+  withWriteOptions(jobCommand(type, description)).option(
+    "--query <query>",
+    "only these products: query_string syntax, or a query in JSON",
+    parseQuery,
+  );
 
 export function jobCommands(): Command[] {
   return [
@@ -140,6 +178,5 @@ export function jobCommands(): Command[] {
       ),
     rewriteCommand("refresh", "pick up images that were replaced behind the same URL"),
     rewriteCommand("remove", "strip what Lookalike added from the products"),
-    jobCommand("audit", "measure precision@100, and let searches probe where it holds"),
   ];
 }

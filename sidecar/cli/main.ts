@@ -3,6 +3,8 @@ import { Command } from "commander";
 import { config } from "dotenv";
 import { LookalikeError } from "../errors.ts";
 import { version } from "../version.ts";
+import { auditCommands } from "./audit-commands.ts";
+import { codebooksCommand } from "./codebook-commands.ts";
 import { colorCommand } from "./color-commands.ts";
 import { demoCommand } from "./demo.ts";
 import { importCommand } from "./import.ts";
@@ -20,8 +22,15 @@ const program = new Command("lookalike")
   .addCommand(demoCommand())
   .addCommand(importCommand())
   .addCommand(searchCommand())
-  .addCommand(colorCommand());
-for (const command of [...jobCommands(), jobsCommand(), statusCommand(), profilesCommand()])
+  .addCommand(colorCommand())
+  .addCommand(codebooksCommand());
+for (const command of [
+  ...jobCommands(),
+  ...auditCommands(),
+  jobsCommand(),
+  statusCommand(),
+  profilesCommand(),
+])
   program.addCommand(command);
 
 try {

@@ -1,10 +1,12 @@
 import { Command } from "commander";
 import type { JobView } from "../api/jobs.ts";
 import type { IndexStatus } from "../api/profiles.ts";
+import type { PrecisionStatus } from "../audits/status.ts";
 import { LookalikeError } from "../errors.ts";
 import { readSettings } from "../settings.ts";
 import { createAdminClient } from "./admin-client.ts";
 import { followJob, reportJob, timeLeft } from "./follow-job.ts";
+import { statusLines } from "./precision-lines.ts";
 import { urlOption } from "./sidecar-client.ts";
 import { printJson, printLines } from "./terminal.ts";
 
@@ -16,7 +18,7 @@ interface Flags {
 }
 
 const lineOf = (job: JobView): string =>
-  `${job.id}  ${job.type} ${job.profile}: ${job.state}, ${job.progress.done}/${job.progress.total}${timeLeft(job)}`;
+  `${job.id}  ${job.type} ${job.profile}${job.automatic ? " (automatic)" : ""}: ${job.state}, ${job.progress.done}/${job.progress.total}${timeLeft(job)}`;
 
 export function jobsCommand(): Command {
   return new Command("jobs")
@@ -43,7 +45,9 @@ export function jobsCommand(): Command {
 
 export function statusCommand(): Command {
   return new Command("status")
-    .description("count the ready, pending and failed products of every covered index")
+    .description(
+      "show the ready, pending and failed products of every covered index, and its precision",
+    )
     .option("--json", "print JSON")
     .addOption(urlOption())
     .action(async ({ url, json }: Flags) => {
@@ -57,15 +61,34 @@ export function statusCommand(): Command {
           "GET",
           `/_lookalike/profiles/${profile}/status`,
         );
-        return indices.map((status) => ({ profile, ...status }));
+        const audited = await client.admin<{ indices: PrecisionStatus[] }>(
+          "GET",
+          `/_lookalike/profiles/${profile}/precision`,
+        );
+        return indices.map((status) => ({
+          profile,
+          ...status,
+          precision: audited.indices.find(({ index }) => index === status.index),
+        }));
       });
       const all = (await Promise.all(asking)).flat();
       if (json) return printJson(all);
       const lines = all.flatMap(
-        ({ profile, index, ready, pending, failed, other, refusal, commonest_errors: errors }) => [
+        ({
+          profile,
+          index,
+          ready,
+          pending,
+          failed,
+          other,
+          refusal,
+          commonest_errors: errors,
+          precision,
+        }) => [
           `${index} (profile ${profile}): ${ready} ready, ${pending} pending, ${failed} failed, ${other} with no image or not enriched`,
           ...errors.map(({ error, count }) => `  ${count} x ${error}`),
           ...(refusal ? [`  ${refusal}`] : []),
+          ...statusLines(precision).map((line) => `  ${line}`),
         ],
       );
       printLines(lines.length > 0 ? lines : ["No profile covers an index."]);

@@ -1,14 +1,11 @@
 /** Finds the nearest centroid of many vectors by one matrix product. Only child processes load it. */
-import proto from "onnx-proto";
-import { InferenceSession, Tensor } from "onnxruntime-node";
+import { Tensor } from "onnxruntime-node";
 import { type Codebook, columnsOf } from "./codebook.ts";
+import { integer, openSmallGraph } from "./small-graph.ts";
 import { rowsOf } from "./vectors.ts";
 
 /** The products of one batch stay within a few megabytes. */
 const PRODUCTS_A_BATCH = 2 ** 20;
-
-const { AttributeProto, ModelProto, TensorProto } = proto.onnx;
-const { FLOAT, INT64 } = TensorProto.DataType;
 
 export type NearestCentroids = (
   codebook: Omit<Codebook, "id">,
@@ -17,32 +14,11 @@ export type NearestCentroids = (
 ) => Promise<Uint32Array>;
 
 /** The nearest centroid c to x has the greatest x·c - c·c / 2. */
-function graph(): Uint8Array {
-  const integer = (name: string, i: number) => ({
-    name,
-    type: AttributeProto.AttributeType.INT,
-    i,
-  });
-  const typed = (elemType: number) => (name: string) => ({
-    name,
-    type: { tensorType: { elemType } },
-  });
-  const input = ["rows", "centroids", "offsets"];
-  const node = [
-    { opType: "Gemm", input, output: ["scores"], attribute: [integer("transB", 1)] },
-    { opType: "ArgMax", input: ["scores"], output: ["nearest"], attribute: [integer("axis", 1)] },
-  ];
-  return ModelProto.encode({
-    irVersion: 8,
-    opsetImport: [{ domain: "", version: 17 }],
-    graph: {
-      name: "nearest",
-      node,
-      input: input.map(typed(FLOAT)),
-      output: [typed(INT64)("nearest")],
-    },
-  }).finish();
-}
+const INPUTS = ["rows", "centroids", "offsets"];
+const GRAPH = [
+  { opType: "Gemm", input: INPUTS, output: ["scores"], attribute: [integer("transB", 1)] },
+  { opType: "ArgMax", input: ["scores"], output: ["nearest"], attribute: [integer("axis", 1)] },
+];
 
 function columns(rows: Float32Array[], { from, to }: { from: number; to: number }): Float32Array {
   const values = new Float32Array(rows.length * (to - from));
@@ -55,7 +31,7 @@ function columns(rows: Float32Array[], { from, to }: { from: number; to: number 
 
 export async function openNearestCentroids(): Promise<NearestCentroids> {
   // One thread, which leaves the other cores to searches.
-  const session = await InferenceSession.create(graph(), { intraOpNumThreads: 1 });
+  const session = await openSmallGraph(GRAPH, INPUTS, 1);
   return async (codebook, vectors, position) => {
     const span = columnsOf(codebook, position);
     const width = span.to - span.from;
