@@ -26,6 +26,7 @@ export interface Lesson extends Training {
   /** One for each index, as rows of `dims`. */
   samples: Float32Array[];
   dims: number;
+  products: number;
   /** How many rows measure the error, and do not train. */
   heldOut: number;
 }
@@ -78,7 +79,7 @@ async function train(parts: Parts, options: TrainOptions, context: JobContext): 
   const heldOut = Math.min(ERROR_SAMPLE, Math.floor(MAX_HELD_OUT_SHARE * rows), rows - shape.k);
   const trained = await runInChild<Lesson, Trained>(
     entryBeside(import.meta.url, "train-main"),
-    { ...shape, samples, heldOut, seed, rounds: ROUNDS },
+    { ...shape, samples, products, heldOut, seed, rounds: ROUNDS },
     { signal, onProgress: (done) => stageOf(context, 0.5, 1).progress(done, 1) },
   );
   const provenance = `${ROUNDS} rounds of k-means, seed ${seed}, on ${rows - heldOut} images of the profile ${layout.profile.name}`;

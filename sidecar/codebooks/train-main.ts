@@ -8,16 +8,21 @@ import { trainFast } from "../tokens/train-fast.ts";
 import { rowsOf } from "../tokens/vectors.ts";
 import type { Lesson, Trained } from "./train-job.ts";
 
-await runTask<Lesson, Trained>(async ({ samples, dims, heldOut, ...training }, progress) => {
-  const rows = samples.flatMap((sample) => rowsOf(sample, dims));
-  // Evenly, so that every index has its part among them.
-  const isHeld = (_: unknown, at: number): boolean => (at * heldOut) % rows.length < heldOut;
-  const codebook = await trainFast(
-    await openNearestCentroids(),
-    rows.filter((row, at) => !isHeld(row, at)),
-    training,
-    (round) => progress(round / training.rounds),
-  );
-  const errors = rows.filter(isHeld).map((vector) => quantisationError(codebook, vector));
-  return { codebook, trainingError: (errors.length > 0 && mean(errors)) || undefined };
-});
+await runTask<Lesson, Trained>(
+  async ({ samples, dims, products, heldOut, ...training }, progress) => {
+    const rows = samples.flatMap((sample) => rowsOf(sample, dims));
+    // Evenly, so that every index has its part among them.
+    const isHeld = (_: unknown, at: number): boolean => (at * heldOut) % rows.length < heldOut;
+    const seen = rows.filter((row, at) => !isHeld(row, at));
+    const codebook = await trainFast(await openNearestCentroids(), seen, training, (round) =>
+      progress(round / training.rounds),
+    );
+    if (heldOut === 0) return { codebook };
+    const errorOf = (vectors: Float32Array[]): number =>
+      mean(vectors.map((vector) => quantisationError(codebook, vector)));
+    // That of the whole index, whose vectors fit better where they were trained on.
+    const share = Math.min(1, seen.length / products);
+    const error = share * errorOf(seen.filter(isHeld)) + (1 - share) * errorOf(rows.filter(isHeld));
+    return { codebook, trainingError: error || undefined };
+  },
+);

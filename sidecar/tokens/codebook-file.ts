@@ -23,7 +23,7 @@ export interface CodebookFile {
   /** The id of the model whose vectors it was trained on. */
   model: string;
   provenance: string;
-  /** The quantisation error of vectors like the ones that it was trained on. */
+  /** The quantisation error of the index that it was trained on, at that time. */
   trainingError?: number;
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Codebook, columnsOf, createCodebook } from "./codebook.ts";
 import type { NearestCentroids } from "./nearest-centroids.ts";
 import { moveToMeans, startingCentroids, type Training } from "./train.ts";
@@ -5,7 +6,10 @@ import { moveToMeans, startingCentroids, type Training } from "./train.ts";
 /** Repeated photos give equal starts, whose cells would stay empty. Each takes part of a full one. */
 function refillEmpty(shape: Omit<Codebook, "id">, position: number, cells: Float32Array[][]): void {
   const { from, to } = columnsOf(shape, position);
-  const fullest = cells.filter(({ length }) => length > 1).sort((a, b) => b.length - a.length);
+  // A cell of copies cannot be parted.
+  const isMixed = (cell: Float32Array[]): boolean =>
+    !isDeepStrictEqual(cell[0]?.subarray(from, to), cell.at(-1)?.subarray(from, to));
+  const fullest = cells.filter(isMixed).sort((a, b) => b.length - a.length);
   for (const [centroid, { length }] of cells.entries()) {
     const donor = length === 0 ? fullest.shift()?.at(-1) : undefined;
     if (donor) shape.centroids.set(donor.subarray(from, to), centroid * shape.dims + from);

@@ -17,7 +17,7 @@ const REACH_QUANTILE = 0.95;
 /** Products with no token are always found, which would flatter a plan until they get theirs. */
 const MAX_UNENCODED = 0.05;
 /** A setting that misses this many times the allowance on its first queries is given up. */
-const FIRST_QUERIES = 40;
+const FIRST_QUERIES = 25;
 const GIVE_UP_AT = 3;
 /** Each further look at the same unseen queries makes a lucky pass likelier. */
 const MAX_CHECKS = 3;
@@ -52,7 +52,9 @@ async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
     return { settings, passes, ms: figures.latency_ms.p50 };
   }
 
-  const found = await climb(codebook, wishes.floor, measure);
+  // A narrower probe could not even fill the page.
+  const floor = Math.max(wishes.floor, AUDITED_K / 2 / m / ground.census.images);
+  const found = await climb(codebook, floor, measure);
   const reason = `no probe of up to half of the index holds a precision of ${target}`;
   let verdict: Verdict = { codebook: id, reason };
   if (!found) return verdict;

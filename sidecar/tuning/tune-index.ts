@@ -10,10 +10,9 @@ import type { Verdict } from "./proof.ts";
 import { type Point, withFrontier } from "./report.ts";
 import { tuneCodebook } from "./tune-codebook.ts";
 
-const TUNING_QUERIES = 200;
-/** Unseen queries, times the share of misses that the target allows. Even perfect ones need 3.7. */
-const PROOF = 8;
-const MAX_CHECKING = 8_000;
+/** Each set has `misses` divided by the share of misses that the target allows. A proof needs over 3.7. */
+const TUNING = { misses: 2, least: 50, most: 400 };
+const CHECKING = { misses: 8, least: 100, most: 8_000 };
 /** Settings that are usually measured in full, for the progress bar. */
 const USUAL_RUNGS = 8;
 
@@ -41,13 +40,15 @@ export async function tuneIndex(
   const { layout } = snapshot.index;
   const target = layout.profile.precision_target;
   const codebooks = options.codebooks ?? layout.space.written;
-  const unseen = Math.min(MAX_CHECKING, Math.max(TUNING_QUERIES, Math.round(PROOF / (1 - target))));
-  const products = await productQueries(snapshot, TUNING_QUERIES + unseen, `tune ${seed}`);
+  const [seen = 0, unseen = 0] = [TUNING, CHECKING].map(({ misses, least, most }) =>
+    Math.min(most, Math.max(least, Math.round(misses / (1 - target)))),
+  );
+  const products = await productQueries(snapshot, seen + unseen, `tune ${seed}`);
   const real = await realQueries(snapshot, recentSearches.of(layout));
   const chosenOn = real.filter(({ filter }, at) => !filter && at % 2 === 0);
-  const tuning = [...products.slice(0, TUNING_QUERIES), ...chosenOn];
+  const tuning = [...products.slice(0, seen), ...chosenOn];
   const checking = {
-    products: products.slice(TUNING_QUERIES),
+    products: products.slice(seen),
     real: real.filter((query) => !chosenOn.includes(query)),
   };
 

@@ -7,7 +7,11 @@ import { useShop } from "./support/shop.ts";
 import { load, nearest, randomVectors } from "./support/vectors.ts";
 
 // Products gather around some of the starter codebook's cells, as a real shop's do.
-const { centroids, dims } = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8")).codebook;
+const {
+  centroids,
+  dims,
+  id: codebook,
+} = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8")).codebook;
 const random = randomVectors(3);
 const near = (cell) => random.around(centroids.subarray(cell * dims, (cell + 1) * dims), 0.08);
 const products = Array.from({ length: 4000 }, (_, at) => ({
@@ -17,10 +21,15 @@ const products = Array.from({ length: 4000 }, (_, at) => ({
   cell: at % 100,
 }));
 const unseen = Array.from({ length: 20 }, (_, at) => near(at * 5));
-const vectorProfile = { vector: { field: "embedding", dims, model: "facebook/dinov2-small" } };
+// A higher target would take more queries to prove, and so more time.
+const vectorProfile = {
+  vector: { field: "embedding", dims, model: "facebook/dinov2-small" },
+  precision_target: 0.92,
+  audits: { real_searches: 0 },
+};
 
 describe.each(VERSIONS)("audits on %s", (version) => {
-  const shop = useShop(version);
+  const shop = useShop(version, { LOOKALIKE_WATCH_SECONDS: "0" });
   const search = (vector, options, index = "audited") =>
     ok(
       shop.call("POST", `/${index}/_search`, {
@@ -32,6 +41,15 @@ describe.each(VERSIONS)("audits on %s", (version) => {
   const planOf = async (...query) => (await search(...query)).headers["lookalike-plan"];
   const audit = (options) =>
     shop.runJob({ type: "audit", profile: "audited", queries: 60, ...options });
+  // Its tokens are written already, so this only tunes, without comparing other codebooks.
+  const tune = () =>
+    shop.runJob({
+      type: "write_codebook",
+      profile: "audited",
+      codebook,
+      always_probe: true,
+      seed: 1,
+    });
   async function precision(queries, filter?, keep = () => true) {
     let found = 0;
     let wanted = 0;
@@ -42,7 +60,6 @@ describe.each(VERSIONS)("audits on %s", (version) => {
     }
     return found / wanted;
   }
-  let job;
 
   beforeAll(async () => {
     const aliases = { "audited-third": { filter: { term: { tenth: 3 } } } };
@@ -51,18 +68,14 @@ describe.each(VERSIONS)("audits on %s", (version) => {
     await load(shop.call, "audited", products);
   });
 
-  it("scans until an audit allows probing", async () => {
+  it("scans until a plan is proven, and an audit only measures", async () => {
+    const before = await audit({ queries: 20 });
+    expect(before).toMatchObject({ state: "done", progress: { done: before.progress.total } });
+    expect(before.result).toMatchObject({ precision: 1, indices: [{ plan: { name: "scan" } }] });
     expect(await planOf(unseen[0])).toBe("scan");
-    expect((await audit({ activate: false })).result.indices[0].plan).toBe("probe");
-    expect(await planOf(unseen[0])).toBe("scan");
-    job = await audit();
-    expect(job).toMatchObject({
-      state: "done",
-      error: null,
-      progress: { done: job.progress.total },
-    });
-    expect(job.result.precision).toBeGreaterThanOrEqual(0.99);
-    expect(job.result.indices[0].probed_share).toBeLessThan(0.5);
+    const [{ plan, codebooks }] = (await tune()).result.indices;
+    expect(plan).toMatchObject({ name: "probe", codebook });
+    expect(codebooks[0].checked.precision.lower).toBeGreaterThanOrEqual(0.92);
     expect(await planOf(unseen[0])).toBe("probe");
   }, 240_000);
 
@@ -70,16 +83,18 @@ describe.each(VERSIONS)("audits on %s", (version) => {
     await shop.start();
     const plans = await Promise.all(unseen.map((vector) => planOf(vector)));
     expect(plans.filter((plan) => plan === "probe").length).toBeGreaterThan(10);
-    expect(await precision(unseen)).toBeGreaterThanOrEqual(0.99);
+    expect(await precision(unseen)).toBeGreaterThanOrEqual(0.92);
     expect(await precision(unseen, { term: { tenth: 3 } }, ({ tenth }) => tenth === 3)).toBe(1);
     expect(await precision(unseen, { term: { cell: 99 } }, ({ cell }) => cell === 99)).toBe(1);
   });
 
-  it("scans whatever the audit did not measure", async () => {
+  it("scans whatever the tuner did not measure", async () => {
     expect(await planOf(unseen[0], { exact: true })).toBe("exact");
     expect(await planOf(unseen[0], { k: 101 })).toBe("scan");
     expect(await planOf(unseen[0], {}, "audited-third")).toBe("scan");
     expect(await planOf(random.any(dims))).toBe("scan");
+    await shop.profile("audited", { ...vectorProfile, precision_target: 0.999 });
+    expect(await planOf(unseen[0])).toBe("scan");
     await shop.profile("audited", { ...vectorProfile, precision_target: 0.5 });
     expect(await planOf(unseen[0])).toBe("probe");
     await shop.profile("audited", vectorProfile);
@@ -139,12 +154,12 @@ describe.each(VERSIONS)("audits on %s", (version) => {
     });
   });
 
-  it("withdraws probing where it no longer pays, and says why", async () => {
-    const [report] = (await audit()).result.indices;
-    expect(report).toMatchObject({
-      plan: "scan",
-      precision: 1,
-      reason: expect.stringMatching(/too few/),
+  it("withdraws probing where it cannot be proven, and says why", async () => {
+    const gone = products.slice(60, 300).map(({ id }) => ({ delete: { _id: id } }));
+    await ok(shop.call("POST", "/audited/_bulk?refresh", ndjson(...gone)));
+    expect((await tune()).result.indices[0]).toMatchObject({
+      plan: { name: "scan" },
+      codebooks: [{ reason: expect.stringMatching(/too few/) }],
     });
     expect(await planOf(unseen[0])).toBe("scan");
   });

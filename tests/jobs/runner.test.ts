@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import { pino } from "pino";
 import { expect, it, vi } from "vitest";
 import { z } from "zod";
@@ -10,7 +11,9 @@ import { createProfileStore } from "../../sidecar/store/profiles.ts";
 import { temporaryDatabase } from "../store/support.ts";
 
 function runnerOn(database, run) {
-  const registry = createRegistry(createProfileStore(database), defaultModel, new Map());
+  const registry = createRegistry(createProfileStore(database), defaultModel, () => ({
+    written: [],
+  }));
   registry.put({ name: "shop", indices: ["shop"], images: ["image"], slots: 1 });
   const types = new Map([
     ["work", { options: z.object({ n: z.int() }), writes: ({ n }) => n > 0, run }],
@@ -76,4 +79,23 @@ it("keeps an unexpected error's detail out of the job", async () => {
   const id = await runner.submit("work", "shop", { n: 1 });
   await reaches(runner, id, "failed");
   expect(runner.get(id).error).toBe("Lookalike failed; its log has the detail");
+});
+
+it("puts an automatic job aside for an admin's, and keeps only the latest automatic ones", async () => {
+  let blocking = true;
+  const runner = runnerOn(temporaryDatabase(), (options, context) =>
+    options.n === -1 && blocking ? endless(options, context) : 0,
+  );
+  const automatic = await runner.submit("work", "shop", { n: -1 }, true);
+  await reaches(runner, automatic, "running");
+  blocking = false;
+  const asked = await runner.submit("work", "shop", { n: 0 });
+  await reaches(runner, automatic, "done");
+  expect(runner.get(asked).state).toBe("done");
+  for (let count = 0; count < 40; count++) {
+    await runner.submit("work", "shop", { n: 0 }, true);
+    await setImmediate();
+  }
+  expect(runner.latest(100).filter((job) => job.automatic)).toHaveLength(21);
+  expect(runner.get(asked).state).toBe("done");
 });

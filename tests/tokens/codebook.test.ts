@@ -8,8 +8,12 @@ import {
   parseCodebookFile,
   STARTER_CODEBOOK,
 } from "../../sidecar/tokens/codebook-file.ts";
+import { balanceOf } from "../../sidecar/tokens/health.ts";
+import { openNearestCentroids } from "../../sidecar/tokens/nearest-centroids.ts";
 import { chooseProbes } from "../../sidecar/tokens/probes.ts";
+import { roundingTokens } from "../../sidecar/tokens/rounding.ts";
 import { trainCodebook } from "../../sidecar/tokens/train.ts";
+import { trainFast } from "../../sidecar/tokens/train-fast.ts";
 import { randomVectors } from "../integration/support/vectors.ts";
 
 const cases = fc
@@ -93,4 +97,60 @@ it("ships a starter codebook for the default model, in a format that round-trips
   expect([starter.model, starter.codebook.dims]).toEqual([defaultModel.id, defaultModel.dims]);
   expect(formatCodebookFile(starter)).toBe(text);
   expect(() => parseCodebookFile(text.replace('"version": 1', '"version": 2'))).toThrow(/version/);
+});
+
+it("finds the same centroids by matrix products as one by one", async () => {
+  const nearestCentroids = await openNearestCentroids();
+  await fc.assert(
+    fc.asyncProperty(cases, async ({ codebook, vector }) => {
+      for (const [position, token] of encode(codebook, vector).entries()) {
+        const [centroid] = await nearestCentroids(codebook, [vector], position);
+        expect(firstToken(codebook) + position * codebook.k + centroid).toBe(token);
+      }
+    }),
+    { seed: 2, numRuns: 100 },
+  );
+});
+
+it("leaves no cell empty when most products share one photo", async () => {
+  const random = randomVectors(1);
+  const vectors = Array.from({ length: 400 }, (_, at) =>
+    Float32Array.from(at < 300 ? [1, 1, 1, 1] : random.any(4)),
+  );
+  const training = { m: 1, k: 16, seed: 1, rounds: 12 };
+  const codebook = await trainFast(await openNearestCentroids(), vectors, training);
+  expect(new Set(vectors.flatMap((vector) => encode(codebook, vector))).size).toBe(16);
+});
+
+it("measures the balance of cells", () => {
+  const shape = { m: 2, k: 2 };
+  expect(balanceOf(shape, [5, 5, 5, 5])).toEqual({
+    imbalance: 1,
+    empty_share: 0,
+    largest_share: 0.5,
+  });
+  expect(balanceOf(shape, [9, 0, 0, 9])).toEqual({
+    imbalance: 2,
+    empty_share: 0.5,
+    largest_share: 1,
+  });
+});
+
+it("gives rounding tokens to the largest entries, by their rounded values", () => {
+  const tokensOf = (...values) => roundingTokens(Float32Array.from(values), 2, 1).sort();
+  expect(tokensOf(0.51, 0.1, -0.79)).toEqual(tokensOf(0.49, -0.2, -0.81));
+  expect(tokensOf(0.5, 0.1, 0.8)).not.toEqual(tokensOf(0.5, 0.1, -0.8));
+});
+
+it.each([
+  [{ format: "other" }, /\[format\]/],
+  [{ m: 3 }, /m is at most the vectors' 2 dimensions/],
+  [{ k: 2 }, /must be k times dims = 4/],
+  [{ k: 70_000 }, /at most 65536/],
+  [{ centroids: "AAAA" }, /cut short/],
+  [{ centroids: Buffer.from(Float32Array.of(1, Number.NaN).buffer).toString("base64") }, /finite/],
+])("refuses a file with %j", (change, reason) => {
+  const codebook = createCodebook({ dims: 2, m: 1, k: 1, centroids: Float32Array.of(1, 0) });
+  const file = JSON.parse(formatCodebookFile({ codebook, model: "own_2", provenance: "" }));
+  expect(() => parseCodebookFile(JSON.stringify({ ...file, ...change }))).toThrow(reason);
 });
