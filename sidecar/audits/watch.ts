@@ -76,9 +76,8 @@ export async function watchUntil(
 
   async function look(): Promise<void> {
     settle();
+    recentSearches.sweep(background.registry.all());
     for (const layout of background.registry.all()) {
-      // Drops the searches that have expired, on a profile that nobody searches any more.
-      recentSearches.of(layout);
       if (!auditSettingsOf(layout.profile).automatic) continue;
       const covered = await background.profiles.indicesOf(layout).catch(report);
       for (const index of covered ?? []) await lookAt(index).catch(report);

@@ -29,11 +29,24 @@ export interface Narrowing {
   identity?: () => string;
 }
 
+interface Counted {
+  uses: number;
+  /** The first value of the last query's vector, which tells a new search from another page. */
+  last?: number;
+  countedAt: number;
+  census?: Census;
+}
+
 export interface Censuses {
   /** With the sidecar's own rights. No caller sees the counts. */
   whole(index: CoveredIndex, codebook: Codebook): Promise<Census | undefined>;
   /** With the caller's rights and for that caller alone, so that a plan tells them nothing new. */
-  narrowed(index: CoveredIndex, codebook: Codebook, by: Narrowing): Promise<Census | undefined>;
+  narrowed(
+    index: CoveredIndex,
+    codebook: Codebook,
+    by: Narrowing,
+    vector: Float32Array,
+  ): Promise<Census | undefined>;
   forget(): void;
 }
 
@@ -41,7 +54,7 @@ export function createCensuses(post: Post, log: Logger): Censuses {
   const wholes = createRecentCache<TimedCensus | undefined>((census) =>
     Math.max(LIFE_MS, (census?.tookMs ?? 0) * LIVES_PER_COST),
   );
-  const filters = new LRUCache<string, { uses: number; countedAt: number; census?: Census }>({
+  const filters = new LRUCache<string, Counted>({
     max: FILTERS,
   });
 
@@ -53,15 +66,23 @@ export function createCensuses(post: Post, log: Logger): Censuses {
       }),
     );
 
-  const narrowed: Censuses["narrowed"] = async (index, codebook, { scope, filter, identity }) => {
+  const narrowed: Censuses["narrowed"] = async (
+    index,
+    codebook,
+    { scope, filter, identity },
+    vector,
+  ) => {
     const { post: _post, ...place } = scope;
     const named = toJson([index.uuid, codebook.id, identity?.() ?? null, place, filter]);
     const key = createHash("sha256").update(named).digest("base64");
-    const known = filters.get(key) ?? { uses: 0, countedAt: -Infinity };
+    const known: Counted = filters.get(key) ?? { uses: 0, countedAt: -Infinity };
     filters.set(key, known);
     const age = performance.now() - known.countedAt;
     if (age > FILTER_LIFE_MS) known.census = undefined;
-    if ((++known.uses >= USES_A_COUNT || !identity) && age > RECOUNT_FILTER_MS) {
+    // Paging alone must not change a search's plan, and with it the neighbours.
+    if (known.last !== vector[0]) known.uses++;
+    known.last = vector[0];
+    if ((known.uses >= USES_A_COUNT || !identity) && age > RECOUNT_FILTER_MS) {
       Object.assign(known, { uses: 0, countedAt: performance.now() });
       // The search itself will report a filter that the cluster refuses.
       known.census = await takeCensus(scope, index, codebook, filterQuery(filter)).catch(

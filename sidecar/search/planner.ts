@@ -67,7 +67,9 @@ export function createPlanner(proven: ProvenPlans, censuses: Censuses): Planner 
     const counting = inForce(index, codebook);
     const whole = await (quick ? counting : Promise.race([counting, setImmediate(undefined)]));
     const census =
-      whole && narrowing ? await censuses.narrowed(index, codebook, narrowing) : whole?.census;
+      whole && narrowing
+        ? await censuses.narrowed(index, codebook, narrowing, vector)
+        : whole?.census;
     return census && probingPlan(probing, codebook, census, vector);
   }
 

@@ -32,8 +32,9 @@ export interface RealSearch {
 
 export interface RecentSearches {
   offer(target: Target, scope: Scope, search: Required<RealSearch>): void;
-  /** Also forgets those that the profile no longer wants kept. */
   of(layout: Layout): RealSearch[];
+  /** Forgets those that have expired, and those of any other profile. */
+  sweep(layouts: Layout[]): void;
 }
 
 function isSelfContained(text: string): boolean {
@@ -63,7 +64,7 @@ export function createRecentSearches(now: () => number = Date.now): RecentSearch
     admittedAt: number;
     kept: Map<string, RealSearch & { at: number }>;
   };
-  const samples = new Map<string, Sample>();
+  let samples = new Map<string, Sample>();
 
   function sampleOf({ profile, space }: Layout): Sample {
     let sample = samples.get(profile.name);
@@ -94,5 +95,9 @@ export function createRecentSearches(now: () => number = Date.now): RecentSearch
     sample.admittedAt = now();
   };
 
-  return { offer, of: (layout) => [...sampleOf(layout).kept.values()] };
+  const sweep: RecentSearches["sweep"] = (layouts) => {
+    samples = new Map(layouts.map((layout) => [layout.profile.name, sampleOf(layout)]));
+  };
+
+  return { offer, sweep, of: (layout) => [...sampleOf(layout).kept.values()] };
 }
