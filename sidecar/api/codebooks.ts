@@ -54,7 +54,7 @@ export function codebookRoutes({ background: { registry }, shelves }: Parts): Ro
     },
     async (context) => {
       const layout = registry.existing(context.req.valid("param").name);
-      const imported = parseCodebookFile(await context.req.text());
+      const imported = parseCodebookFile(new TextDecoder().decode(await context.req.arrayBuffer()));
       checkFits(imported, layout);
       return context.json(viewOf(shelfOf(shelves, layout).add(imported)), 200);
     },

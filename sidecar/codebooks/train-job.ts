@@ -23,8 +23,8 @@ const ROUNDS = 12;
 const MAX_HELD_OUT_SHARE = 0.1;
 
 export interface Lesson extends Training {
-  /** One for each index, as rows of `dims`. */
-  samples: Float32Array[];
+  /** The vectors that come as floats. */
+  count: number;
   dims: number;
   products: number;
   /** How many rows measure the error, and do not train. */
@@ -79,8 +79,8 @@ async function train(parts: Parts, options: TrainOptions, context: JobContext): 
   const heldOut = Math.min(ERROR_SAMPLE, Math.floor(MAX_HELD_OUT_SHARE * rows), rows - shape.k);
   const trained = await runInChild<Lesson, Trained>(
     entryBeside(import.meta.url, "train-main"),
-    { ...shape, samples, products, heldOut, seed, rounds: ROUNDS },
-    { signal, onProgress: (done) => stageOf(context, 0.5, 1).progress(done, 1) },
+    { ...shape, count: rows, products, heldOut, seed, rounds: ROUNDS },
+    { signal, floats: samples, onProgress: (done) => stageOf(context, 0.5, 1).progress(done, 1) },
   );
   const provenance = `${ROUNDS} rounds of k-means, seed ${seed}, on ${rows - heldOut} images of the profile ${layout.profile.name}`;
   return shelfOf(parts.shelves, layout).add({ ...trained, model: layout.space.id, provenance }).id;

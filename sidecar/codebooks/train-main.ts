@@ -1,7 +1,7 @@
 // The entry of the child process that trains a codebook.
 
 import { mean } from "simple-statistics";
-import { runTask } from "../jobs/child.ts";
+import { readFloats, runTask } from "../jobs/child.ts";
 import { quantisationError } from "../tokens/health.ts";
 import { openNearestCentroids } from "../tokens/nearest-centroids.ts";
 import { trainFast } from "../tokens/train-fast.ts";
@@ -9,8 +9,8 @@ import { rowsOf } from "../tokens/vectors.ts";
 import type { Lesson, Trained } from "./train-job.ts";
 
 await runTask<Lesson, Trained>(
-  async ({ samples, dims, products, heldOut, ...training }, progress) => {
-    const rows = samples.flatMap((sample) => rowsOf(sample, dims));
+  async ({ count, dims, products, heldOut, ...training }, progress) => {
+    const rows = rowsOf(await readFloats(count * dims), dims);
     // Evenly, so that every index has its part among them.
     const isHeld = (_: unknown, at: number): boolean => (at * heldOut) % rows.length < heldOut;
     const seen = rows.filter((row, at) => !isHeld(row, at));

@@ -1,4 +1,5 @@
 /** Heavy computing runs in a process of its own, where it cannot stall the proxy and can be killed. */
+import { Readable } from "node:stream";
 import { execaNode, getOneMessage, type Message, sendMessage } from "execa";
 import { type entryBeside, serveParent } from "../child-process.ts";
 
@@ -7,17 +8,28 @@ export type Task<Input, Result> = (
   progress: (share: number) => Promise<void>,
 ) => Promise<Result>;
 
+const bytesOf = ({ buffer, byteOffset, byteLength }: Float32Array): Uint8Array =>
+  new Uint8Array(buffer, byteOffset, byteLength);
+
 type Report<Result> = { share: number } | { result: Result };
+
+interface Run {
+  signal: AbortSignal;
+  onProgress: (share: number) => void;
+  /** For the task's `readFloats`. A message would be copied four times on its way. */
+  floats?: Float32Array[];
+}
 
 /** `entry` calls `runTask`. Input and result may hold typed arrays. */
 export async function runInChild<Input, Result>(
   { url, execArgv }: ReturnType<typeof entryBeside>,
   input: Input,
-  { signal, onProgress }: { signal: AbortSignal; onProgress: (share: number) => void },
+  { signal, onProgress, floats = [] }: Run,
 ): Promise<Result> {
   const child = execaNode(url, {
     nodeOptions: execArgv,
     ipcInput: input as Message,
+    input: Readable.from(floats.map(bytesOf)),
     cancelSignal: signal,
     killSignal: "SIGKILL",
   });
@@ -28,6 +40,18 @@ export async function runInChild<Input, Result>(
   }
   await child;
   return result as Result;
+}
+
+/** In a task: the parent's `floats`, end to end. */
+export async function readFloats(count: number): Promise<Float32Array> {
+  const bytes = new Uint8Array(count * Float32Array.BYTES_PER_ELEMENT);
+  let filled = 0;
+  for await (const chunk of process.stdin) {
+    bytes.set(chunk, filled);
+    filled += chunk.length;
+  }
+  if (filled < bytes.length) throw new Error("the parent's floats were cut short");
+  return new Float32Array(bytes.buffer);
 }
 
 /** Reporting progress fails once the parent has gone, which ends the task. */

@@ -1,5 +1,5 @@
 /** Runs in a child process. */
-import type { Task } from "../jobs/child.ts";
+import { readFloats, type Task } from "../jobs/child.ts";
 import { AUDITED_K } from "../search/plans.ts";
 import type { Codebook } from "../tokens/codebook.ts";
 import { openNearestCentroids } from "../tokens/nearest-centroids.ts";
@@ -26,8 +26,8 @@ const ROUNDINGS = [
 ];
 
 export interface Exploration {
-  /** Rows of `dims`, in random order. */
-  sample: Float32Array;
+  /** The floats that come with it: rows of `dims`, in random order. */
+  values: number;
   dims: number;
   products: number;
   seed: number;
@@ -44,7 +44,8 @@ function shapesFor(products: number, dims: number): { m: number; k: number }[] {
 }
 
 export const explore: Task<Exploration, Explored[]> = async (input, progress) => {
-  const { sample, dims, products, seed, written } = input;
+  const { dims, products, seed, written } = input;
+  const sample = await readFloats(input.values);
   const searched = Math.floor((SEARCHED_SHARE * sample.length) / dims);
   const [queriesEnd, imagesEnd] = [QUERIES * dims, (QUERIES + searched) * dims];
   // The nearest few in a sample lie as far out as the nearest 100 in the whole index.

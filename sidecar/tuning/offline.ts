@@ -38,8 +38,8 @@ export async function exploreCodebooks(
   if (sample.length < MIN_SAMPLE * dims) return { offline: [] };
   const points = await runInChild<Exploration, Explored[]>(
     entryBeside(import.meta.url, "explore-main"),
-    { sample, dims, products, seed, written },
-    { signal, onProgress: (share) => progress(share, 1) },
+    { values: sample.length, dims, products, seed, written },
+    { signal, floats: [sample], onProgress: (share) => progress(share, 1) },
   );
   const worthIt = products >= WORTH_TUNING || given.always_probe;
   return {

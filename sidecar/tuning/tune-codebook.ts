@@ -1,7 +1,6 @@
 import { quantile } from "simple-statistics";
 import { figuresOf, shortfallIn } from "../audits/findings.ts";
 import { intervalOf } from "../audits/precision.ts";
-import { precisionOver } from "../audits/trials.ts";
 import { inTurns } from "../indexing/in-turns.ts";
 import { takeCensus } from "../search/census.ts";
 import { lacksTokens } from "../search/knn.ts";
@@ -16,9 +15,9 @@ import type { Point } from "./report.ts";
 const REACH_QUANTILE = 0.95;
 /** Products with no token are always found, which would flatter a plan until they get theirs. */
 const MAX_UNENCODED = 0.05;
-/** A setting that misses this many times the allowance on its first queries is given up. */
+/** A setting is given up after its first queries at this many times the allowed misses or time. */
 const FIRST_QUERIES = 25;
-const GIVE_UP_AT = 3;
+const GIVE_UP_AT = { misses: 3, time: 2 };
 /** Each further look at the same unseen queries makes a lucky pass likelier. */
 const MAX_CHECKS = 3;
 
@@ -43,7 +42,9 @@ async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
   async function measure(settings: ProbeSettings): Promise<Rung> {
     const planFor = planWith(ground, settings);
     const outcomes = await trial(tuning.slice(0, FIRST_QUERIES), planFor);
-    if (1 - precisionOver(outcomes).mean <= GIVE_UP_AT * (1 - target))
+    const first = figuresOf(outcomes);
+    const isPrecise = 1 - first.precision.mean <= GIVE_UP_AT.misses * (1 - target);
+    if (isPrecise && first.latency_ms.p50 <= GIVE_UP_AT.time * wishes.toBeatMs)
       outcomes.push(...(await trial(tuning.slice(FIRST_QUERIES), planFor)));
     const figures = figuresOf(outcomes);
     wishes.onPoint({ name: "probe", plan: settings, m, k, ...figures });
