@@ -1,6 +1,7 @@
 import { quantile } from "simple-statistics";
 import { figuresOf, shortfallIn } from "../audits/findings.ts";
 import { intervalOf } from "../audits/precision.ts";
+import { latencyOf, type Outcome } from "../audits/trials.ts";
 import { inTurns } from "../indexing/in-turns.ts";
 import { takeCensus } from "../search/census.ts";
 import { lacksTokens } from "../search/knn.ts";
@@ -18,12 +19,13 @@ const MAX_UNENCODED = 0.05;
 /** A setting is given up after its first queries at this many times the allowed misses or time. */
 const FIRST_QUERIES = 25;
 const GIVE_UP_AT = { misses: 3, time: 2 };
+const RACED = 50;
 /** Each further look at the same unseen queries makes a lucky pass likelier. */
 const MAX_CHECKS = 3;
 
 export interface Wishes {
-  /** A plan must be quicker than this. */
-  toBeatMs: number;
+  /** Absent when a plan need not be quicker than a scan. */
+  scanMs?: number;
   /** Shares up to this one have failed an audit. */
   floor: number;
   /** Check these, and explore nothing. */
@@ -32,23 +34,35 @@ export interface Wishes {
 }
 
 /** Shoppers' photos are harder than the index's own, so half of the allowed misses are kept back. */
-export const goalFor = (target: number): number => (1 + target) / 2;
+const goalFor = (target: number): number => (1 + target) / 2;
+
+/** They take turns, because the load on a live cluster shifts between one trial and the next. */
+async function losesToScan(ground: Ground, settings: ProbeSettings): Promise<string | undefined> {
+  const { trial, tuning, fallback } = ground;
+  const planFor = planWith(ground, settings);
+  const [probed, scanned]: [Outcome[], Outcome[]] = [[], []];
+  for (const [at, query] of tuning.slice(0, RACED).entries()) {
+    probed.push(...(await trial([query], planFor)));
+    // Another query, whose vectors the probe has not just fetched.
+    scanned.push(...(await trial(tuning.slice(-at - 1).slice(0, 1), () => fallback)));
+  }
+  const [ms, scanMs] = [latencyOf(probed).p50, latencyOf(scanned).p50];
+  return ms < scanMs ? undefined : `a scan is faster: ${scanMs} ms against ${ms} ms`;
+}
 
 async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
   const { trial, tuning, target, codebook } = ground;
   const { id, m, k } = codebook;
-  const times = new Map<ProbeSettings, number>();
 
   async function measure(settings: ProbeSettings): Promise<Rung> {
     const planFor = planWith(ground, settings);
     const outcomes = await trial(tuning.slice(0, FIRST_QUERIES), planFor);
     const first = figuresOf(outcomes);
     const isPrecise = 1 - first.precision.mean <= GIVE_UP_AT.misses * (1 - target);
-    if (isPrecise && first.latency_ms.p50 <= GIVE_UP_AT.time * wishes.toBeatMs)
+    if (isPrecise && first.latency_ms.p50 <= GIVE_UP_AT.time * (wishes.scanMs ?? Infinity))
       outcomes.push(...(await trial(tuning.slice(FIRST_QUERIES), planFor)));
     const figures = figuresOf(outcomes);
     wishes.onPoint({ name: "probe", plan: settings, m, k, ...figures });
-    times.set(settings, figures.latency_ms.p50);
     const passes = figures.precision.mean >= goalFor(target) && !shortfallIn(outcomes, target);
     return { settings, passes, ms: figures.latency_ms.p50 };
   }
@@ -64,10 +78,8 @@ async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
     0,
     MAX_CHECKS,
   )) {
-    const ms = times.get(settings) ?? (await measure(settings)).ms;
-    if (ms >= wishes.toBeatMs) {
-      return { codebook: id, reason: `a scan is faster: ${wishes.toBeatMs} ms against ${ms} ms` };
-    }
+    const lost = wishes.scanMs === undefined ? undefined : await losesToScan(ground, settings);
+    if (lost) return { codebook: id, reason: lost };
     verdict = await prove(ground, settings);
     if (verdict.proven) break;
   }

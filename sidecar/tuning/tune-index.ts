@@ -68,7 +68,7 @@ export async function tuneIndex(
   for (const codebook of codebooks) {
     const ground = { snapshot, trial, target, codebook, fallback, tuning, checking };
     const verdict = await tuneCodebook(ground, {
-      toBeatMs: alwaysProbe || exact ? Infinity : scan.latency_ms.p50,
+      scanMs: alwaysProbe || exact ? undefined : scan.latency_ms.p50,
       floor: failed?.codebook === codebook.id ? failed.share : 0,
       only,
       onPoint: (point) => points.push(point),
