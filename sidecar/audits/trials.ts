@@ -1,5 +1,6 @@
 import { quantile } from "simple-statistics";
 import { z } from "zod";
+import { statusOf } from "../cluster/client.ts";
 import { findNeighbours, type Neighbour } from "../search/neighbours.ts";
 import { AUDITED_K, exactPlan, type Plan } from "../search/plans.ts";
 import { type Interval, intervalOf, precisionOf } from "./precision.ts";
@@ -29,17 +30,25 @@ export function createTrial({ index, scope, paced }: Snapshot, onQuery: () => vo
     return findNeighbours(scope, { ...where, vector, k: AUDITED_K, required, excluded, plan });
   }
 
+  async function outcomeOf(query: Query, planFor: PlanFor): Promise<Outcome> {
+    // Before the exact search, which would warm the caches for it.
+    const { value, ms } = await paced(async () => {
+      const plan = await planFor(query);
+      return { plan: plan.name, found: await search(query, plan) };
+    });
+    const truth = truths.get(query) ?? (await paced(() => search(query, exactPlan))).value;
+    truths.set(query, truth);
+    return { query, ms, truth, ...value };
+  }
+
   return async (queries, planFor) => {
     const outcomes: Outcome[] = [];
     for (const query of queries) {
-      // Before the exact search, which would warm the caches for it.
-      const { value, ms } = await paced(async () => {
-        const plan = await planFor(query);
-        return { plan: plan.name, found: await search(query, plan) };
+      const outcome = await outcomeOf(query, planFor).catch((error) => {
+        // One caller's filter, which the cluster refuses, must not stop every audit.
+        if (query.source === "index" || !query.filter || statusOf(error.cause) !== 400) throw error;
       });
-      const truth = truths.get(query) ?? (await paced(() => search(query, exactPlan))).value;
-      truths.set(query, truth);
-      outcomes.push({ query, ms, truth, ...value });
+      if (outcome) outcomes.push(outcome);
       onQuery();
     }
     return outcomes;

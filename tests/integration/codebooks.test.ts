@@ -114,6 +114,7 @@ describe.each(VERSIONS)("the life of codebooks on %s", (version) => {
     const reasonFor = async (text) => (await shop.admin("POST", path, text)).body.error.reason;
     expect(await reasonFor(file.replace("own_12", "clip"))).toMatch(/model \[clip\].*\[own_12\]/);
     expect(await reasonFor(readFileSync(STARTER_CODEBOOK))).toMatch(/384 dimensions.*12/);
+    expect((await shop.admin("POST", path, `\ufeff${file}`)).body.id).toBe(second);
     expect(await reasonFor(file.slice(0, 200))).toMatch(/not JSON/);
   });
 
