@@ -14,7 +14,7 @@ import { report, rounded, shopOn } from "./shop.ts";
 const INDEX = "scale";
 const PUBLISHED = { m: 64, k: 256 };
 const SEED_INDEX = 30_000;
-const QUERIES = 300;
+const QUERIES = 200;
 const SHOPPER_PAUSE_MS = 100;
 
 /** Resident megabytes of the sidecar and its children, the image model's among them. */
@@ -72,7 +72,7 @@ export async function scale(stage: Stage, data: DataSet, size: number): Promise<
 
   await shop.job("write_codebook", activation);
   const { plan } = await shop.status();
-  const served = await shop.measure(products, data.unseen.slice(0, QUERIES));
+  const served = await shop.measure(products, data.unseen.slice(-QUERIES));
   console.log("m=64, k=256:", JSON.stringify(plan));
   console.table([served]);
   report(

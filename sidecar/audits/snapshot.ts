@@ -11,7 +11,7 @@ import type { Parts } from "./parts.ts";
 /** Each search renews it. */
 const KEEP_ALIVE = "10m";
 /** While clients are being served, a search is followed by a rest of this many times its length. */
-const REST = { asked: 1, automatic: 3 };
+const REST = { asked: 0.5, automatic: 3 };
 
 export interface Snapshot {
   index: CoveredIndex;

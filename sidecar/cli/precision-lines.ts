@@ -9,7 +9,7 @@ import type { TuningReport } from "../tuning/report.ts";
 const WORST_SHOWN = 3;
 const TUNING_JOBS = ["tune", "train_codebook", "write_codebook", "retire_codebook"];
 
-const percent = (share: number): string => `${Number((100 * share).toFixed(1))}%`;
+const percent = (share: number): string => `${Number((100 * share).toFixed(2))}%`;
 const indented = (lines: (string | undefined)[]): string[] =>
   lines.flatMap((line) => (line ? [`  ${line}`] : []));
 

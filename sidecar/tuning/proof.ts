@@ -32,6 +32,8 @@ export interface Ground {
   /** For queries that do not probe. */
   fallback: Plan;
   tuning: Query[];
+  /** Products that are about as far from the others as a query that probes can be. */
+  hard: Query[];
   checking: { products: ProductQuery[]; real: Query[] };
 }
 

@@ -1,7 +1,8 @@
 import { quantile } from "simple-statistics";
 import { figuresOf, shortfallIn } from "../audits/findings.ts";
 import { intervalOf } from "../audits/precision.ts";
-import { latencyOf, type Outcome } from "../audits/trials.ts";
+import type { Query } from "../audits/queries.ts";
+import { latencyOf, type Outcome, precisionOver } from "../audits/trials.ts";
 import { inTurns } from "../indexing/in-turns.ts";
 import { takeCensus } from "../search/census.ts";
 import { lacksTokens } from "../search/knn.ts";
@@ -14,6 +15,9 @@ import type { Point } from "./report.ts";
 
 /** Queries further from the index than this share of the sample are scanned. */
 const REACH_QUANTILE = 0.95;
+/** A shopper's photo is more like the furthest products that still probe than like the usual one. */
+const HARD_QUANTILE = 0.88;
+const MAX_HARD = 80;
 /** Products with no token are always found, which would flatter a plan until they get theirs. */
 const MAX_UNENCODED = 0.05;
 /** A setting is given up after its first queries at this many times the allowed misses or time. */
@@ -51,7 +55,7 @@ async function losesToScan(ground: Ground, settings: ProbeSettings): Promise<str
 }
 
 async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
-  const { trial, tuning, target, codebook } = ground;
+  const { trial, tuning, hard, target, codebook } = ground;
   const { id, m, k } = codebook;
 
   async function measure(settings: ProbeSettings): Promise<Rung> {
@@ -63,7 +67,10 @@ async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
       outcomes.push(...(await trial(tuning.slice(FIRST_QUERIES), planFor)));
     const figures = figuresOf(outcomes);
     wishes.onPoint({ name: "probe", plan: settings, m, k, ...figures });
-    const passes = figures.precision.mean >= goalFor(target) && !shortfallIn(outcomes, target);
+    const passes =
+      figures.precision.mean >= goalFor(target) &&
+      !shortfallIn(outcomes, target) &&
+      (hard.length === 0 || precisionOver(await trial(hard, planFor)).mean >= target);
     return { settings, passes, ms: figures.latency_ms.p50 };
   }
 
@@ -87,10 +94,10 @@ async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
 }
 
 export async function tuneCodebook(
-  given: Omit<Ground, "census" | "maxReach">,
+  given: Omit<Ground, "census" | "maxReach" | "hard"> & { pool: Query[] },
   wishes: Wishes,
 ): Promise<Verdict> {
-  const { snapshot, codebook, tuning, checking, target } = given;
+  const { snapshot, codebook, checking, target } = given;
   const { index, scope, products } = snapshot;
   const refuse = (reason: string): Verdict => ({ codebook: codebook.id, reason });
   const unseen = checking.products.length;
@@ -106,9 +113,12 @@ export async function tuneCodebook(
 
   const { value: census } = await snapshot.paced(() => takeCensus(scope, index, codebook));
   const reaches = await inTurns(
-    tuning.filter(({ source }) => source === "index"),
+    given.pool,
     ({ vector }) => chooseProbes(codebook, vector, census.imagesInCell, AUDITED_K).reach,
   );
-  const ground = { ...given, census, maxReach: quantile(reaches, REACH_QUANTILE) };
+  const [hardFrom = 0, maxReach = 0] = quantile(reaches, [HARD_QUANTILE, REACH_QUANTILE]);
+  const isHard = (reach = 0): boolean => hardFrom <= reach && reach <= maxReach;
+  const hard = given.pool.filter((_, at) => isHard(reaches[at])).slice(0, MAX_HARD);
+  const ground = { ...given, census, maxReach, hard };
   return wishes.only ? prove(ground, wishes.only) : fastestProven(ground, wishes);
 }

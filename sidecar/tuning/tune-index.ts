@@ -13,6 +13,8 @@ import { tuneCodebook } from "./tune-codebook.ts";
 /** Each set has `misses` divided by the share of misses that the target allows. A proof needs over 3.7. */
 const TUNING = { misses: 2, least: 50, most: 400 };
 const CHECKING = { misses: 8, least: 100, most: 8_000 };
+/** The hard queries are picked from this many times the tuning set. */
+const POOL = 4;
 /** Settings that are usually measured in full, for the progress bar. */
 const USUAL_RUNGS = 8;
 
@@ -43,12 +45,14 @@ export async function tuneIndex(
   const [seen = 0, unseen = 0] = [TUNING, CHECKING].map(({ misses, least, most }) =>
     Math.min(most, Math.max(least, Math.round(misses / (1 - target)))),
   );
-  const products = await productQueries(snapshot, seen + unseen, `tune ${seed}`);
+  const products = await productQueries(snapshot, POOL * seen + unseen, `tune ${seed}`);
+  // On a small index the proof takes its queries first.
+  const pool = products.slice(0, Math.max(seen, products.length - unseen));
   const real = await realQueries(snapshot, recentSearches.of(layout));
   const chosenOn = real.filter(({ filter }, at) => !filter && at % 2 === 0);
   const tuning = [...products.slice(0, seen), ...chosenOn];
   const checking = {
-    products: products.slice(seen),
+    products: products.slice(pool.length),
     real: real.filter((query) => !chosenOn.includes(query)),
   };
 
@@ -66,7 +70,7 @@ export async function tuneIndex(
   const { failed } = proven.of(snapshot.index);
   const verdicts: Verdict[] = [];
   for (const codebook of codebooks) {
-    const ground = { snapshot, trial, target, codebook, fallback, tuning, checking };
+    const ground = { snapshot, trial, target, codebook, fallback, tuning, pool, checking };
     const verdict = await tuneCodebook(ground, {
       scanMs: alwaysProbe || exact ? undefined : scan.latency_ms.p50,
       floor: failed?.codebook === codebook.id ? failed.share : 0,
