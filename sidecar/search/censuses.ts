@@ -31,7 +31,7 @@ export interface Narrowing {
 
 interface Counted {
   uses: number;
-  /** The first value of the last query's vector, which tells a new search from another page. */
+  /** The sum of the last query's vector, which tells a new search from another page. */
   last?: number;
   countedAt: number;
   census?: Census;
@@ -80,8 +80,9 @@ export function createCensuses(post: Post, log: Logger): Censuses {
     const age = performance.now() - known.countedAt;
     if (age > FILTER_LIFE_MS) known.census = undefined;
     // Paging alone must not change a search's plan, and with it the neighbours.
-    if (known.last !== vector[0]) known.uses++;
-    known.last = vector[0];
+    const mark = vector.reduce((sum, value) => sum + value, 0);
+    if (known.last !== mark) known.uses++;
+    known.last = mark;
     if ((known.uses >= USES_A_COUNT || !identity) && age > RECOUNT_FILTER_MS) {
       Object.assign(known, { uses: 0, countedAt: performance.now() });
       // The search itself will report a filter that the cluster refuses.
