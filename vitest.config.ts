@@ -5,6 +5,8 @@ const integration = ["tests/integration/**/*.test.ts"];
 
 export default defineConfig({
   test: {
+    // Many tests mostly wait, so two at once are quicker even on two cores.
+    maxWorkers: 2,
     projects: [
       {
         test: { ...timeouts, name: "parts", include: ["tests/**/*.test.ts"], exclude: integration },

@@ -9,6 +9,7 @@ import { codebookContentRoutes } from "./api/codebook-contents.ts";
 import { codebookRoutes } from "./api/codebooks.ts";
 import { colorCorrectionRoutes } from "./api/color-corrections.ts";
 import { colorModelRoutes } from "./api/color-models.ts";
+import { duplicateRoutes } from "./api/duplicates.ts";
 import { imageRoutes } from "./api/images.ts";
 import { jobRoutes } from "./api/jobs.ts";
 import { metricRoutes } from "./api/metrics.ts";
@@ -16,6 +17,8 @@ import { profileRoutes } from "./api/profiles.ts";
 import { createClusterClient, postWith } from "./cluster/client.ts";
 import { createShelves } from "./codebooks/shelf.ts";
 import { DEFAULT_COLOR_FILE, parseColorFile } from "./color/model-file.ts";
+import { createFindJob } from "./duplicates/find-job.ts";
+import { createPlaceholders } from "./duplicates/placeholders.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import { createEmbedder, type Embedder } from "./embedding/embedder.ts";
 import { createImageFetcher } from "./images/fetcher.ts";
@@ -50,8 +53,10 @@ import type { Settings } from "./settings.ts";
 import { createCorrectionStore } from "./store/color-corrections.ts";
 import { createColorModelStore } from "./store/color-models.ts";
 import { openDatabase } from "./store/database.ts";
+import { createDuplicateStore } from "./store/duplicates.ts";
 import { createFactStore } from "./store/index-facts.ts";
 import { createJobStore } from "./store/jobs.ts";
+import { createPlaceholderStore } from "./store/placeholders.ts";
 import { createPlanStore } from "./store/plans.ts";
 import { createProfileStore } from "./store/profiles.ts";
 import { createVectorCache } from "./store/vector-cache.ts";
@@ -104,6 +109,8 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const colorModels = createColorModels(createColorModelStore(database), shippedColors);
   const corrections = createCorrectionStore(database);
   const tags = createTags(registry, colorModels, corrections, log);
+  const placeholders = createPlaceholders(createPlaceholderStore(database));
+  const groups = createDuplicateStore(database);
 
   const traffic = createTraffic();
   const indexing = createIndexing({
@@ -115,6 +122,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     rights,
     embedder,
     tagger: tags.tagger,
+    findPlaceholder: placeholders.find,
     images: createProductImages(imageWork, settings.fetchesPerHost),
     facts: createFactStore(database),
     clientsAreActive: traffic.isRecent,
@@ -148,6 +156,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
       ...indexing.jobTypes,
       ...tagging.jobTypes,
       ...precision.jobTypes,
+      find_duplicates: createFindJob(precision.parts, groups),
     }),
   );
   const jobs = createJobRunner({ store: createJobStore(database), registry, types, log });
@@ -159,6 +168,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
       profiles: profileRoutes(background, tagging)
         .route("/", colorModelRoutes(registry, tagging))
         .route("/", colorCorrectionRoutes(registry, tagging))
+        .route("/", duplicateRoutes({ background, images, groups, placeholders, submit }))
         .route("/", auditRoutes(precision.parts))
         .route("/", codebookRoutes(precision.parts))
         .route("/", codebookContentRoutes(precision.parts)),

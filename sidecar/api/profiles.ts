@@ -110,8 +110,7 @@ export function profileRoutes(background: Background, tagging: Tagging): Routes 
       const profile = { ...context.req.valid("json"), ...context.req.valid("param") };
       const before = registry.get(profile.name)?.profile;
       const { covers, warnings } = await admin.put(profile);
-      const changed =
-        before && profile.images && before.color_threshold !== profile.color_threshold;
+      const changed = profile.images && before?.color_threshold !== profile.color_threshold;
       const retagging = changed ? await tagging.retag(registry.layoutOf(profile)) : undefined;
       warnings.push(...(retagging?.warnings ?? []));
       return context.json({ acknowledged: true as const, covers, ...retagging, warnings }, 200);

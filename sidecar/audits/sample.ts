@@ -1,4 +1,4 @@
-/** Seeded random samples of an index. */
+/** Reads an index's vectors, in order or as seeded random samples. */
 import { slotField } from "../profiles/stored-shape.ts";
 import { hasAnyVector } from "../search/knn.ts";
 import { searchIn } from "../search/neighbours.ts";
@@ -19,32 +19,60 @@ interface Hit {
   _id: string;
   _seq_no: number;
   sort: unknown[];
-  fields: Record<string, number[][]>;
+  fields?: Record<string, number[][]>;
+}
+
+interface Product extends Omit<Sampled, "vector"> {
+  /** By slot. */
+  vectors: Map<string, number[]>;
+}
+
+/** The first `size` products of a sorted search. */
+export async function* productPages(
+  { index, scope, paced }: Snapshot,
+  search: { query: object; sort: string[] },
+  size: number,
+): AsyncGenerator<Product[]> {
+  const { space } = index.layout;
+  const slots = new Map(index.slots.map((slot) => [slotField(space, slot, "vector"), slot]));
+  const wanted = { ...search, seq_no_primary_term: true, docvalue_fields: [...slots.keys()] };
+  const pageSize = Math.min(2_000, Math.ceil(VALUES_A_PAGE / space.dims / slots.size));
+  for (let taken = 0, after: unknown[] | undefined; taken < size; ) {
+    const body = { ...wanted, size: Math.min(pageSize, size - taken), search_after: after };
+    const { value } = await paced(() => searchIn<{ hits?: { hits: Hit[] } }>(scope, body, WANTED));
+    if (!value.hits) return;
+    const { hits } = value.hits;
+    [taken, after] = [taken + hits.length, hits.at(-1)?.sort];
+    yield hits.map(({ _id: id, _seq_no: seqNo, fields = {} }) => ({
+      id,
+      seqNo,
+      vectors: new Map(
+        Object.entries(fields).map(([field, [vector = []]]) => [
+          slots.get(field) as string,
+          vector,
+        ]),
+      ),
+    }));
+  }
 }
 
 /** The seed names its purpose, so that an audit never draws what a plan or codebook was fitted to. */
 export async function* sampleProducts(
-  { index, scope, paced }: Snapshot,
+  snapshot: Snapshot,
   size: number,
   seed: string,
 ): AsyncGenerator<Sampled> {
-  const { space } = index.layout;
+  const { layout, slots } = snapshot.index;
   const random = { random_score: { seed, field: "_seq_no" }, boost_mode: "replace" };
-  const search = {
-    query: { function_score: { query: hasAnyVector(space, index.slots), ...random } },
-    sort: ["_score"],
-    seq_no_primary_term: true,
-    docvalue_fields: index.slots.map((slot) => slotField(space, slot, "vector")),
-  };
-  const pageSize = Math.min(2_000, Math.ceil(VALUES_A_PAGE / space.dims / index.slots.length));
-  for (let taken = 0, after: unknown[] | undefined; taken < size; ) {
-    const body = { ...search, size: Math.min(pageSize, size - taken), search_after: after };
-    const { value } = await paced(() => searchIn<{ hits?: { hits: Hit[] } }>(scope, body, WANTED));
-    if (!value.hits) return;
-    for (const { _id: id, _seq_no: seqNo, fields, sort } of value.hits.hits) {
-      const vectors = Object.values(fields).flat();
-      after = sort;
-      yield { id, seqNo, vector: new Float32Array(vectors[taken++ % vectors.length] ?? []) };
+  const query = { function_score: { query: hasAnyVector(layout.space, slots), ...random } };
+  let taken = 0;
+  for await (const page of productPages(snapshot, { query, sort: ["_score"] }, size)) {
+    for (const { id, seqNo, vectors } of page) {
+      yield {
+        id,
+        seqNo,
+        vector: new Float32Array([...vectors.values()][taken++ % vectors.size] ?? []),
+      };
     }
   }
 }

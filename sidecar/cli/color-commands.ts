@@ -1,25 +1,16 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { ColorStatus } from "../api/color-models.ts";
 import { tidyName } from "../color/names.ts";
-import { readSettings } from "../settings.ts";
 import type { Retagging } from "../tagging/tagging.ts";
-import { createAdminClient } from "./admin-client.ts";
-import { followToTheEnd } from "./follow-job.ts";
-import { type Flags, jobCommand, profileFor, rewriteCommand } from "./job-commands.ts";
-import { type SidecarClient, urlOption } from "./sidecar-client.ts";
+import { followChange } from "./follow-job.ts";
+import {
+  jobCommand,
+  type Place,
+  parseNumber,
+  profileCommand,
+  rewriteCommand,
+} from "./job-commands.ts";
 import { printJson, printLines } from "./terminal.ts";
-
-interface Place {
-  client: SidecarClient;
-  /** The profile's own path. */
-  path: string;
-  flags: Flags;
-}
-
-function parseFraction(text: string): number {
-  if (text.trim() && Number(text) >= 0 && Number(text) <= 1) return Number(text);
-  throw new InvalidArgumentError("Expected a number from 0 to 1.");
-}
 
 /** `bleu=marine,ciel` folds two more words into a name. */
 function collectName(text: string, names: Record<string, string[]> = {}): Record<string, string[]> {
@@ -34,33 +25,8 @@ function collectName(text: string, names: Record<string, string[]> = {}): Record
   };
 }
 
-function subcommand(
-  usage: string,
-  description: string,
-  act: (place: Place, ...args: string[]) => Promise<void>,
-): Command {
-  const [name, ...args] = usage.split(" ");
-  const command = new Command(name)
-    .description(description)
-    .option("--index <name>", "an index or alias of the profile")
-    .option("--profile <name>", "the profile")
-    .option("--json", "print JSON")
-    .addOption(urlOption());
-  for (const argument of args) command.argument(argument);
-  return command.action(async () => {
-    const flags = command.opts<Flags>();
-    const client = await createAdminClient(readSettings(process.env), flags.url);
-    const path = `/_lookalike/profiles/${encodeURIComponent(await profileFor(client, flags))}`;
-    await act({ client, path, flags }, ...command.args);
-  });
-}
-
-async function finish({ client, flags }: Place, reply: Retagging): Promise<void> {
-  for (const warning of reply.warnings) console.error(`Warning: ${warning}`);
-  if (reply.retag_job) await followToTheEnd(client, reply.retag_job, flags.json);
-  else if (flags.json) printJson(reply);
-  else printLines(["Done."]);
-}
+const finish = ({ client, flags }: Place, { retag_job: job, warnings }: Retagging): Promise<void> =>
+  followChange(client, { job, warnings }, flags.json);
 
 async function show({ client, path, flags }: Place): Promise<void> {
   const status = await client.admin<ColorStatus>("GET", `${path}/color`);
@@ -100,7 +66,7 @@ export function colorCommand(): Command {
       ]),
     )
     .option("--names <name...>", "the names to learn, each as NAME or NAME=WORD,WORD", collectName)
-    .option("--precision <share>", "what the threshold should give (default 0.9)", parseFraction)
+    .option("--precision <share>", "what the threshold should give (default 0.9)", parseNumber)
     .option("--activate", "tag with the new model, and re-tag the stored products")
     .addHelpText(
       "after",
@@ -110,10 +76,10 @@ export function colorCommand(): Command {
   return new Command("color")
     .description("see, train and correct color tags")
     .addCommand(
-      subcommand("show", "print the model and threshold in use, and the trained models", show),
+      profileCommand("show", "print the model and threshold in use, and the trained models", show),
     )
     .addCommand(
-      subcommand(
+      profileCommand(
         "threshold <value>",
         "set the least confidence for a tag, or `default`, and re-tag",
         setThreshold,
@@ -121,7 +87,7 @@ export function colorCommand(): Command {
     )
     .addCommand(train)
     .addCommand(
-      subcommand(
+      profileCommand(
         "use <model>",
         "tag with a trained model, or `default`, and re-tag",
         async (place, id = "") =>
@@ -136,7 +102,7 @@ export function colorCommand(): Command {
     )
     .addCommand(rewriteCommand("retag", "work the tags out again, fetching no image"))
     .addCommand(
-      subcommand(
+      profileCommand(
         "correct <id> <color>",
         "set one product's tag for good; `none` leaves it without",
         async (place, id = "", color = "") =>
@@ -149,7 +115,7 @@ export function colorCommand(): Command {
       ),
     )
     .addCommand(
-      subcommand(
+      profileCommand(
         "uncorrect <id>",
         "leave a product's tag to the model again",
         async (place, id = "") =>

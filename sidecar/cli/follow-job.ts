@@ -3,6 +3,7 @@ import cliProgress from "cli-progress";
 import ms from "ms";
 import pRetry from "p-retry";
 import type { JobView } from "../api/jobs.ts";
+import type { FollowUp } from "../jobs/follow-up.ts";
 import { precisionLines } from "./precision-lines.ts";
 import { Refusal, type SidecarClient } from "./sidecar-client.ts";
 import { printJson, printLines } from "./terminal.ts";
@@ -83,4 +84,16 @@ export async function followToTheEnd(
   const retagging = await followJob(client, job.result.retag_job);
   if (!json) reportJob(retagging, false);
   else if (retagging.state !== "done") process.exitCode = 1;
+}
+
+/** Reports a change that has been made, and waits for the job that brings stored products into line. */
+export async function followChange(
+  client: SidecarClient,
+  change: FollowUp,
+  json: boolean | undefined,
+): Promise<void> {
+  for (const warning of change.warnings) console.error(`Warning: ${warning}`);
+  if (change.job) await followToTheEnd(client, change.job, json);
+  else if (json) printJson(change);
+  else printLines(["Done."]);
 }

@@ -18,7 +18,7 @@ export interface Flags {
   detach?: boolean;
 }
 
-function parseQuery(text: string): unknown {
+export function parseQuery(text: string): unknown {
   if (!text.trimStart().startsWith("{")) return { query_string: { query: text } };
   try {
     return JSON.parse(text);

@@ -7,6 +7,7 @@ import { auditCommands } from "./audit-commands.ts";
 import { codebooksCommand } from "./codebook-commands.ts";
 import { colorCommand } from "./color-commands.ts";
 import { demoCommand } from "./demo.ts";
+import { duplicateCommands } from "./duplicate-commands.ts";
 import { importCommand } from "./import.ts";
 import { jobCommands } from "./job-commands.ts";
 import { searchCommand } from "./search.ts";
@@ -27,6 +28,7 @@ const program = new Command("lookalike")
 for (const command of [
   ...jobCommands(),
   ...auditCommands(),
+  ...duplicateCommands(),
   jobsCommand(),
   statusCommand(),
   profilesCommand(),

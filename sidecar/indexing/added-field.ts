@@ -30,7 +30,7 @@ const WAITING_KEYS = ["host", "due", "attempts"] as const;
 /** The tag of one product, given its slots in order. */
 export type ColorOf = (slots: StoredSlot[]) => string | undefined;
 
-/** Tags with the model, threshold and corrections of the moment, however long a write has waited. */
+/** Tags with the model, threshold and corrections of the moment. The repair corrects a write that a change overtakes. */
 export type Tagger = (index: CoveredIndex, id: string | undefined) => ColorOf;
 
 /** How one product's `lookalike` is made. */

@@ -20,7 +20,7 @@ import { createRewriter } from "./background/rewriter.ts";
 import { createIndexPreparer } from "./destinations.ts";
 import { createEnricher } from "./enrich.ts";
 import { createReuseFinder } from "./reuse.ts";
-import { createSlotFiller } from "./slots.ts";
+import { createSlotFiller, type FindPlaceholder } from "./slots.ts";
 import { createVersionings } from "./versioning.ts";
 import { createWriteOrder } from "./write-order.ts";
 import { createWriteHandler, type HandleWrite } from "./writes.ts";
@@ -32,6 +32,7 @@ interface Parts
   > {
   mappings: Mappings;
   rights: Rights;
+  findPlaceholder: FindPlaceholder;
   clientsAreActive: () => boolean;
   settings: Settings;
   log: Logger;
@@ -52,7 +53,7 @@ export function createIndexing(parts: Parts): Indexing {
   const versionings = createVersionings(parts.facts, log);
   const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
   const findReusable = createReuseFinder(coverage, (signal) => postWith(client, signal));
-  const fillSlots = createSlotFiller(images, findReusable, log);
+  const fillSlots = createSlotFiller(images, findReusable, parts.findPlaceholder, log);
 
   const hidesVectors = createHiddenVectorCheck(client);
   const read = createDocumentReader(client, hidesVectors);

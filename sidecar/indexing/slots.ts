@@ -41,6 +41,9 @@ export type FillSlots = (
   filling: Filling,
 ) => Promise<Filled[]>;
 
+/** The name of the placeholder that a vector shows, if any. */
+export type FindPlaceholder = (layout: Layout, vector: ArrayLike<number>) => string | undefined;
+
 const isImage = (source: Source): source is ImageSource => "url" in source;
 
 /** From the rounded values, so that a vector read back from the cluster gets the same tokens. */
@@ -78,6 +81,7 @@ function ownSlot(
 export function createSlotFiller(
   images: ProductImages,
   findReusable: FindReusable,
+  findPlaceholder: FindPlaceholder,
   log: Logger,
 ): FillSlots {
   /** By fingerprint: from the documents themselves, then the cache, then the profile's indices. */
@@ -115,6 +119,13 @@ export function createSlotFiller(
     // Thousands of products may share one placeholder.
     const slotsByRecord = new Map<ImageRecord, StoredSlot>();
 
+    /** Without a vector, a placeholder matches nothing. */
+    function unlessPlaceholder(label: string, slot: StoredSlot): StoredSlot {
+      const name = slot.vector && findPlaceholder(layout, slot.vector);
+      const error = `${label}: The image is the placeholder [${name}]`;
+      return name ? { ...(slot.source && { source: slot.source }), error } : slot;
+    }
+
     async function fillImage(
       source: ImageSource,
       stored: StoredSlots,
@@ -145,7 +156,7 @@ export function createSlotFiller(
           ...holding(space, vector),
         };
         slotsByRecord.set(record, held);
-        filled.slots[slot] = held;
+        filled.slots[slot] = unlessPlaceholder(label, held);
         return;
       }
       const failure = stored[slot]?.source === fingerprint ? stored[slot].error : undefined;
@@ -165,7 +176,7 @@ export function createSlotFiller(
           "problem" in source
             ? { error: `${source.label}: ${source.problem}` }
             : ownSlot(space, source.label, source.ownVector, stored[source.slot]);
-        if (slot) filled.slots[source.slot] = slot;
+        if (slot) filled.slots[source.slot] = unlessPlaceholder(source.label, slot);
       }
       await Promise.all(fetching);
       return filled;

@@ -127,3 +127,28 @@ export const colorCorrections = sqliteTable(
   },
   (table) => [primaryKey({ columns: [table.profile, table.id, table.index] })],
 );
+
+export const duplicateGroups = sqliteTable(
+  "duplicate_groups",
+  {
+    position: integer().primaryKey({ autoIncrement: true }),
+    profile: text().notNull(),
+    index: text().notNull(),
+    products: integer().notNull(),
+    members: text({ mode: "json" }).$type<{ id: string; slot: string }[]>().notNull(),
+  },
+  (table) => [index("duplicate_groups_by_profile").on(table.profile)],
+);
+
+export const placeholders = sqliteTable(
+  "placeholders",
+  {
+    profile: text().notNull(),
+    name: text().notNull(),
+    /** The id of the space that the vector is in. */
+    space: text().notNull(),
+    vector: text({ mode: "json" }).$type<number[]>().notNull(),
+    minSimilarity: real("min_similarity").notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.profile, table.name] })],
+);

@@ -1,6 +1,7 @@
 /** Wires up this folder for the composition root. */
-import { LookalikeError } from "../errors.ts";
+
 import type { Background } from "../indexing/background/background.ts";
+import { followUp } from "../jobs/follow-up.ts";
 import type { JobType } from "../jobs/job-type.ts";
 import type { JobRunner } from "../jobs/runner.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
@@ -39,13 +40,9 @@ export function createTagging(parts: Parts): Tagging {
   const { background, models, corrections, tags, submit } = parts;
 
   async function retag({ profile }: Layout): Promise<Retagging> {
-    try {
-      return { retag_job: await submit("retag", profile.name, {}), warnings: [] };
-    } catch (error) {
-      if (!(error instanceof LookalikeError)) throw error;
-      const warning = `stored products keep their tags until their next write or a retag job: ${error.message}`;
-      return { warnings: error.code === "not_found" ? [] : [warning] };
-    }
+    const otherwise = "stored products keep their tags until their next write or a retag job";
+    const { job, warnings } = await followUp(() => submit("retag", profile.name, {}), otherwise);
+    return { retag_job: job, warnings };
   }
 
   function warningsAbout(layout: Layout): string[] {
