@@ -5,16 +5,16 @@ import { shelfOf } from "../codebooks/shelf.ts";
 import { type JobContext, type JobType, seedOption } from "../jobs/job-type.ts";
 import { stageOf } from "../jobs/progress.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
-import { AUDITED_K, probeSettings } from "../search/plans.ts";
+import { AUDITED_K, probeSettings, scanPlan } from "../search/plans.ts";
 import type { Codebook } from "../tokens/codebook.ts";
 import { tuneAll } from "../tuning/tune-all.ts";
-import { findingsOf, headOf } from "./findings.ts";
+import { findingsOf, headOf, shortfallIn } from "./findings.ts";
 import type { Parts } from "./parts.ts";
 import { productQueries, realQueries, underFilters } from "./queries.ts";
 import type { AuditReport, PlanView } from "./report.ts";
 import { noVectors, type Snapshot, withSnapshot } from "./snapshot.ts";
 import { livePlanOf } from "./status.ts";
-import { createTrial, fallsShort, type Outcome, type PlanFor } from "./trials.ts";
+import { createTrial, fallsShort, type Outcome, type PlanFor, precisionOver } from "./trials.ts";
 
 const SELECTIVITIES = [0.5, 0.1, 0.01];
 const FILTERED_SHARE = 0.6;
@@ -58,26 +58,34 @@ export function createAuditJob(parts: Parts): JobType<AuditOptions> {
     codebook: Codebook | undefined,
     { queries: size, seed }: AuditOptions,
     context: JobContext,
-  ): Promise<{ report: AuditReport; outcomes: Outcome[] }> {
+  ): Promise<{ report: AuditReport; outcomes: Outcome[]; scanHolds: boolean }> {
     const { index, scope } = snapshot;
     const head = headOf(snapshot, context, seed);
     const live = await livePlanOf(parts, index, codebook);
     const products = await productQueries(snapshot, size, `audit ${seed}`);
-    const real = await realQueries(snapshot, recentSearches.of(index.layout));
+    const real = await realQueries(snapshot, recentSearches.of(index));
     const some = products.slice(0, Math.ceil(products.length * FILTERED_SHARE));
     const filtered = await underFilters(snapshot, some, SELECTIVITIES);
 
     let done = 0;
     const total = products.length + real.length + filtered.length;
-    const trial = createTrial(snapshot, () => context.progress(++done, total + 1));
+    const trial = createTrial(snapshot, () => context.progress(Math.min(++done, total), total + 1));
     const target = { indices: [index], space: { ...index.layout.space, codebook } };
     const planFor: PlanFor = ({ vector, filter }) =>
       planner.choose(target, { vector, k: AUDITED_K, narrowing: filter && { scope, filter } });
     const main = await trial([...products, ...real], planFor);
     const madeUp = await trial(filtered, planFor);
+    // Exact search always passes, so only a try of the scan shows when it can stop.
+    const scans = proven.of(index).exact
+      ? await trial([...products, ...real, ...filtered], () => scanPlan(AUDITED_K))
+      : [];
+    const scanHolds =
+      scans.length > 0 &&
+      !shortfallIn(scans, head.target) &&
+      precisionOver(scans).lower >= head.target;
     const health = codebook && (await healthOf(shelves, snapshot, codebook));
     const report = { ...head, ...live, ...findingsOf(main, madeUp, head.target), codebook: health };
-    return { report, outcomes: [...main, ...madeUp] };
+    return { report, outcomes: [...main, ...madeUp], scanHolds };
   }
 
   const auditedCodebook = ({ codebook }: AuditOptions, { layout }: Pick<JobContext, "layout">) =>
@@ -99,10 +107,12 @@ export function createAuditJob(parts: Parts): JobType<AuditOptions> {
       signal.throwIfAborted();
       stage.progress(1, 1);
       if (!audited) continue;
-      const { report, outcomes } = audited;
+      const { report, outcomes, scanHolds } = audited;
       reports.push(report);
       // The history and the status are of what callers were served.
       if (options.codebook !== undefined && codebook?.id !== layout.space.codebook?.id) continue;
+      if (report.holds && scanHolds && options.activate !== false)
+        proven.update(index, () => ({ exact: false }));
       if (!report.holds) {
         if (options.activate !== false)
           report.recovery = await recover(index, report.plan, outcomes);

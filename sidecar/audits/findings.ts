@@ -62,8 +62,10 @@ const bySelectivity = (outcomes: Outcome[]) =>
 
 /** An average over all queries could hide one kind that is served badly. */
 export function shortfallIn(outcomes: Outcome[], target: number): string | undefined {
+  const real = outcomes.filter(({ query }) => query.source === "searches");
   const short = [
-    { name: "real searches", own: outcomes.filter(({ query }) => query.source === "searches") },
+    { name: "real searches", own: real },
+    { name: "real searches that probe", own: real.filter(({ plan }) => plan === "probe") },
     ...bySelectivity(outcomes).map(({ name, own }) => ({
       name: `searches of ${name} of the index`,
       own,

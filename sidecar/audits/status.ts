@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { postWith } from "../cluster/client.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import { changeSince } from "../search/plans.ts";
@@ -6,6 +7,7 @@ import type { Codebook } from "../tokens/codebook.ts";
 import { advice } from "../tuning/report.ts";
 import type { Parts } from "./parts.ts";
 import { auditSummary, type PlanView, planView, planViewOf } from "./report.ts";
+import { countProducts } from "./snapshot.ts";
 
 export const precisionStatus = z.object({
   index: z.string(),
@@ -32,8 +34,14 @@ export async function livePlanOf(
 
 export async function statusOf(parts: Parts, layout: Layout): Promise<PrecisionStatus[]> {
   const { name, precision_target: target } = layout.profile;
+  const post = postWith(parts.background.client);
   const asking = (await parts.background.profiles.indicesOf(layout)).map(async (index) => {
-    const audit = auditSummary.optional().parse(parts.audits.latest(name, index.uuid));
+    // With no vectors of this profile, any audit is of an earlier one of the same name.
+    const latest =
+      index.slots.length > 0 && (await countProducts({ post, index: index.name }, index)) > 0
+        ? parts.audits.latest(name, index.uuid)
+        : undefined;
+    const audit = auditSummary.optional().parse(latest);
     const audited = audit?.holds && audit.precision >= target ? "ok" : "below_target";
     const { plan } = await livePlanOf(parts, index, layout.space.codebook);
     const { advice } = parts.tunings.latest(name, index.uuid) ?? {};

@@ -16,9 +16,10 @@ async function listed<Report>(
     "GET",
     `${path}/${kind}?size=100`,
   );
-  // An alias is no report's index, and stands for them all.
-  const own = reports.filter((report) => report.index === index);
-  return own.length > 0 ? own : reports;
+  if (!index) return reports;
+  const settings = `/${encodeURIComponent(index)}/_settings?filter_path=*.settings.index.uuid`;
+  const behind = Object.keys(await client.cluster<object>("GET", settings));
+  return reports.filter((report) => behind.includes(report.index));
 }
 
 async function showAudits(place: Place, id?: string): Promise<void> {

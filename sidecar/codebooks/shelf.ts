@@ -87,7 +87,11 @@ function createShelf(store: CodebookStore): Shelf {
     },
     startWriting(id) {
       if (shelf.get(id).state !== "stored") return;
-      const dropped = inState("standby").slice(MAX_STANDBY - 1);
+      // One that has been active is what a roll-back needs, so it is the last to go.
+      const standby = inState("standby").sort(
+        (a, b) => Number(!a.activatedAt) - Number(!b.activatedAt),
+      );
+      const dropped = standby.slice(MAX_STANDBY - 1);
       update(
         { id, state: "standby" },
         ...dropped.map(({ id }) => ({ id, state: "stored" as const })),

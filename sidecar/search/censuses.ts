@@ -9,7 +9,7 @@ import { createRecentCache } from "../recent-cache.ts";
 import type { Codebook } from "../tokens/codebook.ts";
 import { type TimedCensus, takeCensus } from "./census.ts";
 import { type Filter, filterQuery } from "./knn.ts";
-import type { Scope } from "./neighbours.ts";
+import { type Scope, searchIn } from "./neighbours.ts";
 import type { Census } from "./plans.ts";
 
 const LIFE_MS = 5_000;
@@ -20,6 +20,9 @@ const USES_A_COUNT = 10;
 const RECOUNT_FILTER_MS = 15_000;
 const FILTER_LIFE_MS = 120_000;
 const FILTERS = 500;
+const VIEW_LIFE_MS = 30_000;
+/** Two counts of a live index never quite agree. */
+const NEARLY_ALL = 0.99;
 
 /** What keeps a search from seeing the whole index: its filter, an alias's, or routing. */
 export interface Narrowing {
@@ -47,7 +50,15 @@ export interface Censuses {
     by: Narrowing,
     vector: Float32Array,
   ): Promise<Census | undefined>;
+  /** Document-level security is a filter that only a count as the caller shows. */
+  seesAll(index: CoveredIndex, caller: Narrowing): Promise<boolean>;
   forget(): void;
+}
+
+async function documentsIn(scope: Scope): Promise<number> {
+  type Reply = { hits: { total: { value: number } } };
+  return (await searchIn<Reply>(scope, { size: 0, track_total_hits: true }, "hits.total")).hits
+    .total.value;
 }
 
 export function createCensuses(post: Post, log: Logger): Censuses {
@@ -93,5 +104,18 @@ export function createCensuses(post: Post, log: Logger): Censuses {
     return known.census;
   };
 
-  return { whole, narrowed, forget: wholes.clear };
+  const views = createRecentCache<boolean>(() => VIEW_LIFE_MS);
+
+  const seesAll: Censuses["seesAll"] = ({ uuid, name }, { scope, identity }) =>
+    views
+      .get(createHash("sha256").update(`${uuid} ${identity?.()}`).digest("base64"), async () => {
+        const [seen, all] = await Promise.all([
+          documentsIn(scope),
+          documentsIn({ post, index: name }),
+        ]);
+        return seen >= NEARLY_ALL * all;
+      })
+      .catch(() => false);
+
+  return { whole, narrowed, seesAll, forget: wholes.clear };
 }

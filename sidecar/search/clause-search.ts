@@ -37,7 +37,8 @@ export async function prepareSearch(
   const excluded: unknown[] = found.excluded.map(copyOf);
   const filter = { required: [...required], excluded: [...excluded] };
   const narrowed = target.filtered || required.length + excluded.length > 0;
-  const narrowing = narrowed ? { scope, filter, identity: caller.identity } : undefined;
+  const view = { scope, filter, identity: caller.identity };
+  const narrowing = narrowed ? view : undefined;
   const ids = idsAmong(clause.examples);
   if (!clause.exact) recentSearches.offer(target, scope, { vector, filter, leftOut: ids });
   if (ids.length > 0) excluded.push({ ids: { values: ids } });
@@ -47,7 +48,7 @@ export async function prepareSearch(
   const { space, slots } = target;
   const minSimilarity = clause.min_similarity;
   return async (k) => {
-    const wish = { vector, k, narrowing, pinned: scope.sections?.pit !== undefined };
+    const wish = { vector, k, narrowing, caller: view, pinned: scope.sections?.pit !== undefined };
     const plan = clause.exact ? exactPlan : await planner.choose(target, wish);
     return { space, slots, vector, k, minSimilarity, required, excluded, plan };
   };

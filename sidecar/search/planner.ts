@@ -23,6 +23,8 @@ interface Wish {
   vector: Float32Array;
   k: number;
   narrowing?: Narrowing;
+  /** What narrows a search with no filter, should its caller not see every document. */
+  caller?: Narrowing;
   /** Pages of a point in time must agree, whatever is counted or tuned between them. */
   pinned?: boolean;
 }
@@ -49,17 +51,19 @@ export function createPlanner(proven: ProvenPlans, censuses: Censuses): Planner 
     const probing = codebook && allowed(index, codebook);
     const census = probing && (await censuses.whole(index, codebook));
     if (!probing || !census) return undefined;
-    const foreign = proven.of(index).lent && changeSince(probing, census) > MAX_CHANGE_TO_BORROW;
+    const foreign = probing.lent && changeSince(probing, census) > MAX_CHANGE_TO_BORROW;
     return foreign ? undefined : { probing, census };
   };
 
   async function probe(
     index: CoveredIndex,
     codebook: Codebook,
-    { vector, narrowing }: Wish,
+    { vector, caller, ...wish }: Wish,
   ): Promise<Plan | undefined> {
     const probing = allowed(index, codebook);
     if (!probing) return undefined;
+    const narrowing =
+      wish.narrowing ?? (caller && !(await censuses.seesAll(index, caller)) ? caller : undefined);
     const target = index.layout.profile.precision_target;
     if (narrowing && (probing.filteredPrecision ?? 0) < target) return undefined;
     const quick = isQuicklyCounted(codebook, probing.images);

@@ -38,6 +38,8 @@ export interface Probing extends ProbeSettings {
 
 /** What has been shown to hold on one index, with one codebook. */
 export interface ProvenProbing extends Probing {
+  /** Proven on an earlier build, so it holds only while the cells are filled alike. */
+  lent?: boolean;
   /** The lower confidence bound of its precision, and the same under filters if it held there. */
   precision: number;
   filteredPrecision?: number;

@@ -19,7 +19,7 @@ export interface Proven {
 
 export interface ProvenPlans {
   /** A rebuilt index has none of its own, and is lent the latest of its profile. */
-  of(index: CoveredIndex): Proven & { lent: boolean };
+  of(index: CoveredIndex): Proven;
   update(index: CoveredIndex, change: (own: Proven) => Partial<Proven>): void;
 }
 
@@ -27,27 +27,33 @@ const NOTHING: Proven = { version: VERSION, probings: [], exact: false };
 
 export function createProvenPlans(store: PlanStore<Proven>, onChange: () => void): ProvenPlans {
   // A plan of another version was not proven in the way that this one means.
-  const read = () => store.list().filter(({ plan }) => plan?.version === VERSION);
-  let rows = read();
+  let rows = store.list().filter(({ plan }) => plan?.version === VERSION);
   const ofProfile = ({ layout }: CoveredIndex) =>
     rows.filter(({ profile }) => profile === layout.profile.name);
   const own = (index: CoveredIndex): Proven | undefined =>
     ofProfile(index).find(({ indexUuid }) => indexUuid === index.uuid)?.plan;
 
+  function of(index: CoveredIndex): Proven {
+    const proven = own(index);
+    if (proven) return proven;
+    // The search ends at a plan that was withdrawn, which an older build would lend again.
+    const lender = ofProfile(index).find(({ plan }) => plan.probings.length > 0 || plan.failed);
+    return {
+      ...NOTHING,
+      probings: lender?.plan.probings.map((each) => ({ ...each, lent: true })) ?? [],
+    };
+  }
+
   return {
-    of(index) {
-      const proven = own(index);
-      if (proven) return { ...proven, lent: false };
-      const lender = ofProfile(index).find(({ plan }) => plan.probings.length > 0);
-      return { ...NOTHING, probings: lender?.plan.probings ?? [], lent: true };
-    },
+    of,
     update(index, change) {
-      const before = own(index) ?? NOTHING;
+      const before = of(index);
       const plan = { ...before, ...change(before) };
       const written = index.layout.space.written.map(({ id }) => id);
       plan.probings = plan.probings.filter(({ codebook }) => written.includes(codebook));
-      store.set({ indexUuid: index.uuid, profile: index.layout.profile.name, plan });
-      rows = read();
+      const row = { indexUuid: index.uuid, profile: index.layout.profile.name, plan };
+      store.set(row);
+      rows = [row, ...rows.filter(({ indexUuid }) => indexUuid !== index.uuid)];
       onChange();
     },
   };

@@ -3,6 +3,7 @@
  * photo, a URL or a credential. It is in memory only, and no route returns it.
  */
 import { createHash } from "node:crypto";
+import type { CoveredIndex } from "../profiles/coverage.ts";
 import { auditSettingsOf } from "../profiles/profile.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import { unlessMalformed } from "../proxy/json-spans.ts";
@@ -17,10 +18,10 @@ const MAX_AGE_MS = 7 * 86_400_000;
 const ADMIT_EVERY_MS = 10_000;
 /**
  * An audit runs filters with the sidecar's rights. Those that read another document, or run code,
- * are therefore not kept.
+ * are therefore not kept. Nor are random ones, whose two runs would differ and look like misses.
  */
 const REACHES_OUT =
-  /^(index|indexed_shape|more_like_this|percolate|wrapper|script|script_score|knn|semantic|sparse_vector|text_expansion|rule)$/;
+  /^(index|indexed_shape|more_like_this|percolate|wrapper|script|script_score|knn|semantic|sparse_vector|text_expansion|rule|random_score)$/;
 
 export interface RealSearch {
   vector: Float32Array;
@@ -32,7 +33,8 @@ export interface RealSearch {
 
 export interface RecentSearches {
   offer(target: Target, scope: Scope, search: Required<RealSearch>): void;
-  of(layout: Layout): RealSearch[];
+  /** Those that were sent to one of its names. So an alias takes them along to a rebuilt index. */
+  of(index: CoveredIndex): RealSearch[];
   /** Forgets those that have expired, and those of any other profile. */
   sweep(layouts: Layout[]): void;
 }
@@ -62,7 +64,7 @@ export function createRecentSearches(now: () => number = Date.now): RecentSearch
   type Sample = {
     space: string;
     admittedAt: number;
-    kept: Map<string, RealSearch & { at: number }>;
+    kept: Map<string, RealSearch & { at: number; sentTo: string }>;
   };
   let samples = new Map<string, Sample>();
 
@@ -86,12 +88,14 @@ export function createRecentSearches(now: () => number = Date.now): RecentSearch
     const whole = repeatableFilter(target, scope, search.filter);
     const text = whole && toJson(filterQuery(whole));
     if (!text || text.length + leftOut.join().length > MAX_FILTER_CHARS) return;
+    const { name, names } = target.indices[0] as CoveredIndex;
+    const sentTo = names.find((each) => each === scope.index) ?? name;
     // The pages of one search count once.
-    const key = createHash("sha256").update(vector).update(text).digest("base64");
+    const key = createHash("sha256").update(vector).update(`${sentTo} ${text}`).digest("base64");
     if (sample.kept.has(key) || !isSelfContained(text)) return;
     const filtered = whole.required.length + whole.excluded.length > 0;
     const filter = filtered ? { required: [new RawJson(text)], excluded: [] } : undefined;
-    sample.kept.set(key, { vector, filter, leftOut, at: now() });
+    sample.kept.set(key, { vector, filter, leftOut, sentTo, at: now() });
     sample.admittedAt = now();
   };
 
@@ -99,5 +103,10 @@ export function createRecentSearches(now: () => number = Date.now): RecentSearch
     samples = new Map(layouts.map((layout) => [layout.profile.name, sampleOf(layout)]));
   };
 
-  return { offer, sweep, of: (layout) => [...sampleOf(layout).kept.values()] };
+  return {
+    offer,
+    sweep,
+    of: ({ layout, names }) =>
+      [...sampleOf(layout).kept.values()].filter(({ sentTo }) => names.includes(sentTo)),
+  };
 }

@@ -50,6 +50,7 @@ async function tuneOne(
   index: CoveredIndex,
   options: Options,
   context: JobContext,
+  onProven: (apply: () => void) => void,
 ): Promise<TuningReport | undefined> {
   const { seed, explore, apply = true } = options;
   const { profile, space } = index.layout;
@@ -61,7 +62,7 @@ async function tuneOne(
     const reason = options.plan && tuned.verdicts[0]?.reason;
     if (reason)
       throw new LookalikeError("below_target", `[${index.name}] keeps its plan: ${reason}`);
-    if (apply) applyTo(parts, index, snapshot.products, tuned);
+    if (apply) onProven(() => applyTo(parts, index, snapshot.products, tuned));
     const size = explore ? largestSample(space.dims) : 0;
     const { progress } = stageOf(context, measured, sampled);
     const sample = await sampleVectors(snapshot, size, `explore ${seed}`, progress);
@@ -98,11 +99,15 @@ export async function tuneAll(
 ): Promise<TuningReport[]> {
   const indices = await parts.background.profiles.indicesForJob(context.layout, options.index);
   const reports: TuningReport[] = [];
+  // A chosen plan goes to every index or to none.
+  const waiting: (() => void)[] = [];
+  const onProven = (apply: () => void): unknown => (options.plan ? waiting.push(apply) : apply());
   for (const [at, index] of indices.entries()) {
     const stage = stageOf(context, at / indices.length, (at + 1) / indices.length);
-    const report = await tuneOne(parts, index, options, stage);
+    const report = await tuneOne(parts, index, options, stage, onProven);
     if (report) reports.push(report);
     stage.progress(1, 1);
   }
+  for (const apply of waiting) apply();
   return reports;
 }

@@ -48,7 +48,7 @@ export async function tuneIndex(
   const products = await productQueries(snapshot, POOL * seen + unseen, `tune ${seed}`);
   // On a small index the proof takes its queries first.
   const pool = products.slice(0, Math.max(seen, products.length - unseen));
-  const real = await realQueries(snapshot, recentSearches.of(layout));
+  const real = await realQueries(snapshot, recentSearches.of(snapshot.index));
   const chosenOn = real.filter(({ filter }, at) => !filter && at % 2 === 0);
   const tuning = [...products.slice(0, seen), ...chosenOn];
   const checking = {

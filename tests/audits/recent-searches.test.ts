@@ -7,13 +7,14 @@ function sampler(audits = {}) {
   const recent = createRecentSearches(() => clock.now);
   const layout = { profile: { name: "shop", audits }, space: { id: "own_1" } };
   const aliases = { sale: { filter: { term: { sale: true } } } };
+  const index = { name: "shop_1", names: ["shop_1", "shop", "sale"], aliases, layout };
   const offer = (value, filter?, scope = {}, filtered = false) =>
-    recent.offer({ layout, indices: [{ aliases }], filtered }, scope, {
+    recent.offer({ layout, indices: [index], filtered }, scope, {
       vector: Float32Array.of(value),
       filter: { required: filter ? [new RawJson(filter)] : [], excluded: [] },
       leftOut: [],
     });
-  return { clock, layout, offer, kept: () => recent.of(layout) };
+  return { clock, layout, offer, kept: (names = index.names) => recent.of({ layout, names }) };
 }
 
 it("keeps a bounded sample of distinct searches, which a burst cannot replace", () => {
@@ -44,7 +45,16 @@ it("keeps no filter that would read or run anything with the sidecar's rights", 
   offer(3, `{"term": {"brand": "${"a".repeat(5000)}"}}`);
   offer(4, undefined, { sections: { runtime_mappings: {} } });
   offer(5, undefined, { parameters: { routing: "a" } }, true);
+  offer(7, '{"function_score": {"random_score": {}, "min_score": 0.5}}');
   expect(kept()).toEqual([]);
   offer(6, '{"term": {"price": 10.50}}', { index: "sale" }, true);
   expect(toJson(kept()[0].filter)).toMatch(/10\.50.*"sale":true/);
+});
+
+it("gives an index the searches that were sent to one of its names", () => {
+  const { offer, kept } = sampler();
+  offer(1, undefined, { index: "shop" });
+  offer(2, undefined, { index: "shop_1" });
+  expect(kept(["shop_2", "shop"]).map(({ vector }) => vector[0])).toEqual([1]);
+  expect(kept(["books"])).toEqual([]);
 });

@@ -1,9 +1,11 @@
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { startEngine } from "../../sidecar/engine/launcher.ts";
 import { readSettings } from "../../sidecar/settings.ts";
+import { catalogue, clusteredProfile, judged } from "./support/clusters.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { clientFor, idsOf, ndjson, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
+import { load } from "./support/vectors.ts";
 
 const password = "test-password";
 const on = (names, ...privileges) => ({ indices: [{ names, privileges }] });
@@ -15,6 +17,7 @@ const roles = {
   no_creator: on(["goods*"], "index"),
   reader: on(["goods"], "read"),
   guest: on(["goods-public"], "read"),
+  tenant: { indices: [{ names: ["goods*"], privileges: ["read"], query: { term: { lot: 0 } } }] },
   stranger: on(["other"], "all"),
 };
 const users = Object.fromEntries(
@@ -143,6 +146,30 @@ describe.each(VERSIONS)("with security on %s", (version) => {
     });
     expect(refused.body.error.reason).toMatch(/view_index_metadata/);
   });
+
+  it.runIf(version === VERSIONS[0])(
+    "does not probe for a caller whom document-level security shows a part of the index",
+    async () => {
+      await ok(as("superuser")("POST", "/_license/start_trial?acknowledge=true"));
+      await ok(shop.admin("DELETE", "/_lookalike/profiles/goods"));
+      await shop.profile("goods-lots", clusteredProfile);
+      const products = catalogue(1200);
+      await load(as("superuser"), "goods-lots", products);
+      const tuning = { k: 24, activate: true, always_probe: true, seed: 1 };
+      await shop.runJob({ type: "train_codebook", profile: "goods-lots", ...tuning });
+      const clause = { id: "p7" };
+      expect(await judged(shop, "goods-lots", products, clause, as("superuser"))).toMatchObject({
+        plan: "probe",
+      });
+      const own = products.filter(({ lot }) => lot === 0);
+      expect(await judged(shop, "goods-lots", own, clause, as("tenant"))).toMatchObject({
+        plan: "scan",
+        precision: 1,
+      });
+      await ok(shop.admin("DELETE", "/_lookalike/profiles/goods-lots"));
+      await shop.profile("goods", { indices: ["goods"], images: ["image"] });
+    },
+  );
 
   it("lets writes through, with a warning, when its own credentials are wrong", async () => {
     await shop.start({ LOOKALIKE_UPSTREAM_PASSWORD: "wrong-password" });

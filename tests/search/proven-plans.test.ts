@@ -1,0 +1,19 @@
+import { expect, it } from "vitest";
+import { createProvenPlans } from "../../sidecar/search/proven-plans.ts";
+import { createPlanStore } from "../../sidecar/store/plans.ts";
+import { temporaryDatabase } from "../store/support.ts";
+
+const layout = { profile: { name: "shop" }, space: { written: [{ id: 1 }, { id: 2 }] } };
+const [first, second, third] = ["a", "b", "c"].map((uuid) => ({ uuid, layout }));
+
+it("a rebuilt index keeps a lent plan beside its own, and a withdrawn plan is not lent again", () => {
+  const store = createPlanStore(temporaryDatabase());
+  const plans = createProvenPlans(store, () => {});
+  plans.update(first, () => ({ probings: [{ codebook: 1 }] }));
+  plans.update(second, ({ probings }) => ({ probings: [...probings, { codebook: 2 }] }));
+  const afterRestart = createProvenPlans(store, () => {});
+  expect(afterRestart.of(second).probings).toEqual([{ codebook: 1, lent: true }, { codebook: 2 }]);
+
+  plans.update(second, () => ({ probings: [], failed: { codebook: 1 } }));
+  expect(plans.of(third).probings).toEqual([]);
+});
