@@ -86,7 +86,7 @@ describe("the model's process", () => {
     process.kill(workerPid(), "SIGKILL");
     const [first, , last] = await results;
     expect(first.reason.code).toBe("model_unavailable");
-    expect(dot(last.value, reference.vectors[2])).toBeGreaterThan(0.9999);
+    expect(dot(last.value.vector, reference.vectors[2])).toBeGreaterThan(0.9999);
   });
 
   test("ends when its parent is killed", async () => {

@@ -8,7 +8,7 @@ const FRENCH = { red: "Rouge", blue: "Bleu Marine", green: "Vert", yellow: "DorÃ
 const RARE = 5;
 
 describe.each(["9.2.0"])("train_color on %s", (version) => {
-  const shop = useShop(version, { LOOKALIKE_WRITE_WAIT_SECONDS: "120" });
+  const shop = useShop(version);
   const lookalike = commandFor(shop);
   const wearing = (color) => garments().filter(({ colour }) => colour === color);
   const products = [

@@ -7,7 +7,7 @@ import { useShop } from "./support/shop.ts";
 const ready = { state: "ready", color: expect.any(String) };
 
 describe.each(VERSIONS)("writes on %s", (version) => {
-  const shop = useShop(version, { LOOKALIKE_WRITE_WAIT_SECONDS: "60" });
+  const shop = useShop(version);
   const image = (...parts) => shop.images.url(...parts);
   const sourceOf = async (id) => (await shop.call("GET", `/writes/_doc/${id}`)).body._source;
   const put = (id, document) => ok(shop.call("PUT", `/writes/_doc/${id}?refresh=true`, document));

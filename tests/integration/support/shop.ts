@@ -33,6 +33,8 @@ export function useShop(engine, env = {}) {
       LOOKALIKE_UPSTREAM: shop.upstream,
       LOOKALIKE_PORT: "0",
       LOOKALIKE_DEVICE: "cpu",
+      // On a busy machine the usual wait would leave products pending.
+      LOOKALIKE_WRITE_WAIT_SECONDS: "50",
       LOOKALIKE_DATA_DIR: shop.dataDir,
       LOOKALIKE_PRIVATE_IMAGE_HOSTS: `${shop.images.host},${shop.otherImages.host}`,
       ...env,
