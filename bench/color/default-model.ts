@@ -23,23 +23,24 @@ import { swatchesFrom } from "./swatches.ts";
 const SEED = 1;
 /** What the threshold gives on the catalogue's validation photos, whose labels are the hardest to match. */
 const PRECISION = 0.9;
-const SETS = ["catalogue", "outfits", "amateur"] as const;
+const VALIDATED = ["catalogue", "outfits", "amateur"] as const;
+const SETS = [...VALIDATED, "thumbnails"] as const;
 /** The few amateur photos stand for every floor and lamp. */
 const RETAKES = 7;
 
 const [data = "", scratch = ""] = program
   .description("Trains codebooks/color.json. It learns from no test photo")
   .argument("<data>", `a folder that holds the data sets ${SETS.join(", ")}`)
-  .argument("<scratch>", "a folder for 4 GB of features, which later runs use again")
+  .argument("<scratch>", "a folder for 7 GB of features, which later runs use again")
   .parse().args;
 
 async function studySet(set: (typeof SETS)[number]): Promise<Studied[]> {
-  // Outfits are there for breadth. More of them would pull the names towards one retailer's.
+  // More outfits would pull the names towards one retailer's, and more thumbnails only take longer.
   const labelled = photosToLearnFrom(data, set).filter(
-    ({ line }) => set !== "outfits" || line % 2 === 1,
+    ({ line }) => (set !== "outfits" || line % 2 === 1) && (set !== "thumbnails" || line % 3 > 0),
   );
   const studied = await study(labelled, join(scratch, set));
-  if (set === "catalogue") return studied;
+  if (set === "catalogue" || set === "thumbnails") return studied;
   if (set === "outfits")
     return [...studied, ...(await study(swatchesFrom(studied), join(scratch, "swatches")))];
   const retakes = labelled
@@ -91,7 +92,7 @@ async function trainModel(embedder?: string): Promise<ColorModel> {
 
   const trial = await fit(training);
   const sharpness = sharpnessFor(trial, examplesOf(validation));
-  const judged = SETS.map((name) =>
+  const judged = VALIDATED.map((name) =>
     judgeAll(sharpened(trial, sharpness), examplesOf(validation.filter(({ set }) => set === name))),
   );
   const threshold = thresholdFor(judged[0] ?? [], PRECISION) ?? PRECISION;
@@ -99,7 +100,7 @@ async function trainModel(embedder?: string): Promise<ColorModel> {
     `For ${embedder ?? "any embedder"}, on the validation photos, at a threshold of ${threshold}`,
   );
   console.table(
-    Object.fromEntries(SETS.map((set, at) => [set, scoresOf(judged[at] ?? [], threshold)])),
+    Object.fromEntries(VALIDATED.map((set, at) => [set, scoresOf(judged[at] ?? [], threshold)])),
   );
   // With both settled, the validation photos can teach too.
   return { ...sharpened(await fit(photos), sharpness), threshold };

@@ -6,7 +6,7 @@ import { ENGLISH_NAMES, namesByWord, tidyName } from "../../sidecar/color/names.
 import { type Item, readDataSet } from "../data-set.ts";
 
 export type Part = "training" | "validation" | "test";
-export type SetName = "catalogue" | "outfits" | "amateur" | "web-colours";
+export type SetName = "catalogue" | "thumbnails" | "outfits" | "amateur" | "web-colours";
 
 export interface LabelledPhoto {
   set: SetName;
@@ -53,9 +53,23 @@ export function labelledPhotos(data: string, set: SetName): LabelledPhoto[] {
   });
 }
 
+/** The same shop's other products. A test photo may be there under another id, so its title rules one out. */
+function newToCatalogue(data: string, thumbnails: LabelledPhoto[]): LabelledPhoto[] {
+  const catalogue = readDataSet(join(data, "catalogue"));
+  const ids = new Set(catalogue.map(({ id }) => id));
+  const heldBack = catalogue.filter(({ id }) => partOfNumber(Number(id)) !== "training");
+  const titles = new Set(heldBack.map(({ fields }) => fields.title));
+  const items = readDataSet(join(data, "thumbnails"));
+  return thumbnails.filter(({ line, part }) => {
+    const { id, fields } = items[line] as Item;
+    return part === "training" && !ids.has(id) && !titles.has(fields.title);
+  });
+}
+
 /** Leaves out the test photos, and the copies of them that other products have. */
 export function photosToLearnFrom(data: string, set: SetName): LabelledPhoto[] {
   const all = labelledPhotos(data, set);
+  if (set === "thumbnails") return newToCatalogue(data, all);
   const digestOf = ({ file }: LabelledPhoto): string =>
     createHash("sha256").update(readFileSync(file)).digest("hex");
   const tested = new Set(all.filter(({ part }) => part === "test").map(digestOf));

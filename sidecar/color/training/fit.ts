@@ -15,7 +15,8 @@ import { type ColorModel, inputsOf } from "../model.ts";
 import { outputOf } from "./calibration.ts";
 import type { Example } from "./examples.ts";
 
-export const HIDDEN_WIDTH = 128;
+/** Of a model that starts from nothing. */
+export const HIDDEN_WIDTH = 192;
 const BATCH = 256;
 const PASSES = 30;
 const STEPS = { min: 150, max: 3_000 };
@@ -34,9 +35,10 @@ export interface Fitting {
 function firstLayer(width: number, { seed, start }: Fitting): Dense {
   if (!start) return randomDense(width, HIDDEN_WIDTH, seed);
   // One that read no vectors starts by ignoring them.
-  const data = new Float32Array(width * HIDDEN_WIDTH);
+  const { bias } = start.hidden;
+  const data = new Float32Array(width * bias.data.length);
   data.set(start.hidden.matrix.data);
-  return { matrix: { shape: [width, HIDDEN_WIDTH], data }, bias: start.hidden.bias };
+  return { matrix: { shape: [width, bias.data.length], data }, bias };
 }
 
 /** Each photo is an example of its product's color. The same seed gives the same weights. */
@@ -51,10 +53,8 @@ export async function fitLayers(
     photos.map((photo) => ({ inputs: inputsOf(photo, width), output: outputOf(names, color) })),
   );
   const outputs = names.length + Number(rows.some(({ output }) => output === names.length));
-  const [hidden, output] = [
-    layerFrom(firstLayer(width, fitting)),
-    layerFrom(randomDense(HIDDEN_WIDTH, outputs, seed + 1)),
-  ];
+  const hidden = layerFrom(firstLayer(width, fitting));
+  const output = layerFrom(randomDense(hidden.bias.size, outputs, seed + 1));
   const random = xoroshiro128plus(seed);
   const deal = createDealer(rows, random);
 
