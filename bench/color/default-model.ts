@@ -31,7 +31,7 @@ const RETAKES = 7;
 const [data = "", scratch = ""] = program
   .description("Trains codebooks/color.json. It learns from no test photo")
   .argument("<data>", `a folder that holds the data sets ${SETS.join(", ")}`)
-  .argument("<scratch>", "a folder for 7 GB of features, which later runs use again")
+  .argument("<scratch>", "a folder for 8 GB of features, which later runs use again")
   .parse().args;
 
 async function studySet(set: (typeof SETS)[number]): Promise<Studied[]> {

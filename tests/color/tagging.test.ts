@@ -144,10 +144,10 @@ describe.each(["the default embedder", "any other embedder"])("with %s", (which)
     ["blue", "#0000ff"],
     ["yellow", "#ffff00"],
     ["green", "#2f8552"],
-  ])("a %s swatch with a watermark has its own tag", async (color, fill) => {
+  ])("a %s swatch with a watermark is named by its own color", async (color, fill) => {
     const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="200" height="200"><path d="M0,0h200v200h-200z" fill="${fill}"/><path d="M150,170h35v12h-35z" fill="#fff"/></svg>`;
     expect(await see(sharp(Buffer.from(svg)).png())).toMatchObject({
-      tag: color,
+      name: color,
       palette: [{ hex: fill, share: 1 }],
     });
   });
