@@ -47,9 +47,14 @@ describe.each(["9.2.0", "8.19.4"])("duplicates and placeholders on %s", (version
     const everything = await found();
     const fetched = shop.images.fetched.length;
     const path = "/_lookalike/profiles/twins/placeholders/no-photo";
-    await shop.finished(
-      (await ok(shop.admin("PUT", path, { id: "partly", slot: "image_1" }))).body.job,
+    const lookalike = async (...args) =>
+      (await commandFor(shop)(...args, "--index", "twins")).stdout;
+    expect(await lookalike("duplicates", "list", "--size", "1")).toMatch(
+      /3 in twins: .*partly \(image_1\)/,
     );
+    expect(
+      await lookalike("placeholders", "add", "no-photo", "partly", "--slot", "image_1"),
+    ).toContain("backfill done");
     expect(shop.images.fetched).toHaveLength(fetched);
     await shop.start();
     await load("twins", { bare3: { image: image(0, "new") } });
@@ -61,14 +66,7 @@ describe.each(["9.2.0", "8.19.4"])("duplicates and placeholders on %s", (version
     });
     expect((await shop.admin("PUT", path, { url: image(0) })).status).toBe(409);
 
-    const { stdout } = await commandFor(shop)(
-      "placeholders",
-      "delete",
-      "no-photo",
-      "--index",
-      "twins",
-    );
-    expect(stdout).toContain("backfill done");
+    expect(await lookalike("placeholders", "delete", "no-photo")).toContain("backfill done");
     expect(await found()).toEqual([...everything, "bare3"].sort());
     expect(await shop.count("twins", "lookalike.state:ready")).toBe(7);
   });
