@@ -5,7 +5,7 @@ import { LookalikeError } from "../errors.ts";
 import type { JobContext } from "../jobs/job-type.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
 import { hasAnyVector } from "../search/knn.ts";
-import { type Scope, searchIn } from "../search/neighbours.ts";
+import { countIn, type Scope } from "../search/neighbours.ts";
 import type { Parts } from "./parts.ts";
 
 /** Each search renews it. */
@@ -29,9 +29,7 @@ export async function countProducts(
   query?: object,
 ): Promise<number> {
   const filter = [hasAnyVector(layout.space, slots), query].filter(Boolean);
-  const body = { size: 0, track_total_hits: true, query: { bool: { filter } } };
-  type Reply = { hits: { total: { value: number } } };
-  return (await searchIn<Reply>(scope, body, "hits.total")).hits.total.value;
+  return countIn(scope, { bool: { filter } });
 }
 
 export async function withSnapshot<Result>(

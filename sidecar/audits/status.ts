@@ -36,12 +36,10 @@ export async function statusOf(parts: Parts, layout: Layout): Promise<PrecisionS
   const { name, precision_target: target } = layout.profile;
   const post = postWith(parts.background.client);
   const asking = (await parts.background.profiles.indicesOf(layout)).map(async (index) => {
-    // With no vectors of this profile, any audit is of an earlier one of the same name.
-    const latest =
-      index.slots.length > 0 && (await countProducts({ post, index: index.name }, index)) > 0
-        ? parts.audits.latest(name, index.uuid)
-        : undefined;
-    const audit = auditSummary.optional().parse(latest);
+    const latest = parts.audits.latest(name, index.uuid);
+    // With no vectors of this profile, the audit is of an earlier one of the same name.
+    const isOwn = latest && (await countProducts({ post, index: index.name }, index)) > 0;
+    const audit = isOwn ? auditSummary.parse(latest) : undefined;
     const audited = audit?.holds && audit.precision >= target ? "ok" : "below_target";
     const { plan } = await livePlanOf(parts, index, layout.space.codebook);
     const { advice } = parts.tunings.latest(name, index.uuid) ?? {};

@@ -58,7 +58,7 @@ async function requireField(client: SidecarClient, index: string, field: string)
   );
 }
 
-export async function profileFor(
+async function profileFor(
   client: SidecarClient,
   { profile, index, imageField }: Flags,
 ): Promise<string> {

@@ -9,7 +9,7 @@ import { createRecentCache } from "../recent-cache.ts";
 import type { Codebook } from "../tokens/codebook.ts";
 import { type TimedCensus, takeCensus } from "./census.ts";
 import { type Filter, filterQuery } from "./knn.ts";
-import { type Scope, searchIn } from "./neighbours.ts";
+import { countIn, type Scope } from "./neighbours.ts";
 import type { Census } from "./plans.ts";
 
 const LIFE_MS = 5_000;
@@ -53,12 +53,6 @@ export interface Censuses {
   /** Document-level security is a filter that only a count as the caller shows. */
   seesAll(index: CoveredIndex, caller: Narrowing): Promise<boolean>;
   forget(): void;
-}
-
-async function documentsIn(scope: Scope): Promise<number> {
-  type Reply = { hits: { total: { value: number } } };
-  return (await searchIn<Reply>(scope, { size: 0, track_total_hits: true }, "hits.total")).hits
-    .total.value;
 }
 
 export function createCensuses(post: Post, log: Logger): Censuses {
@@ -109,10 +103,7 @@ export function createCensuses(post: Post, log: Logger): Censuses {
   const seesAll: Censuses["seesAll"] = ({ uuid, name }, { scope, identity }) =>
     views
       .get(createHash("sha256").update(`${uuid} ${identity?.()}`).digest("base64"), async () => {
-        const [seen, all] = await Promise.all([
-          documentsIn(scope),
-          documentsIn({ post, index: name }),
-        ]);
+        const [seen, all] = await Promise.all([countIn(scope), countIn({ post, index: name })]);
         return seen >= NEARLY_ALL * all;
       })
       .catch(() => false);

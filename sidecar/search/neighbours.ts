@@ -32,6 +32,13 @@ export function searchIn<Reply>(scope: Scope, body: object, wanted: string): Pro
   return scope.post<Reply>(`${path}/_search?${parameters}`, toJson(whole));
 }
 
+/** Without a query, every document that the scope shows. */
+export async function countIn(scope: Scope, query?: object): Promise<number> {
+  type Reply = { hits: { total: { value: number } } };
+  const body = { size: 0, track_total_hits: true, query };
+  return (await searchIn<Reply>(scope, body, "hits.total")).hits.total.value;
+}
+
 async function hitsIn(scope: Scope, body: object): Promise<Neighbour[]> {
   const wanted = ["_index", "_id", "_score", "fields"].map((key) => `hits.hits.${key}`).join();
   const reply = await searchIn<{ hits?: { hits: Neighbour[] } }>(scope, body, wanted);

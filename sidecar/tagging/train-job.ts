@@ -8,6 +8,7 @@ import type { Background } from "../indexing/background/background.ts";
 import { rewriteOptions, targetsOf } from "../indexing/background/job-targets.ts";
 import { runInChild } from "../jobs/child.ts";
 import type { JobContext, JobType } from "../jobs/job-type.ts";
+import { stageOf } from "../jobs/progress.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import type { CorrectionStore } from "../store/color-corrections.ts";
 import {
@@ -27,7 +28,6 @@ const MIN_PHOTOS_A_NAME = 20;
 const MAX_NAMES = 64;
 const LISTED_COLORS = 10;
 const LOW_COVERAGE = 0.25;
-const STEPS = 1_000;
 
 const vocabulary = z
   .union([z.array(colorName), z.record(z.string(), z.array(colorName))], {
@@ -131,8 +131,8 @@ export function createTrainJob(parts: Parts): JobType<TrainOptions> {
     const { layout, signal } = context;
     const { profile, space } = layout;
     const { seed, precision } = options;
-    const half = (done: number) => (share: number) =>
-      context.progress(Math.round(((done + share) * STEPS) / 2), STEPS);
+    const progressBetween = (from: number, to: number) => (share: number) =>
+      stageOf(context, from, to).progress(share, 1);
     const { sources, targets } = await check(options, layout);
     const correctedIds = corrections
       .list(profile.name)
@@ -149,7 +149,7 @@ export function createTrainJob(parts: Parts): JobType<TrainOptions> {
     };
     const { labelled: examples, unlabelled } = await findLabels(background, tags, {
       ...mining,
-      onProgress: half(0),
+      onProgress: progressBetween(0, 0.5),
     });
     const names = namesToLearn(examples, options, sources);
 
@@ -166,7 +166,7 @@ export function createTrainJob(parts: Parts): JobType<TrainOptions> {
     const { model, report } = await runInChild<Lesson, Awaited<ReturnType<typeof learnColors>>>(
       entryBeside(import.meta.url, "train-main"),
       lesson,
-      { signal, onProgress: half(1) },
+      { signal, onProgress: progressBetween(0.5, 1) },
     );
     const id = models.add(profile.name, model, report);
     const unnamed = [...countColors(examples)].filter(([color]) => !names.includes(color));
