@@ -10,6 +10,8 @@ const DEFAULT_HEAP_MB = 1024;
 
 export interface NodeOptions {
   heapMb?: number;
+  /** Leaves out the optimising compiler, whose work a node that lives for minutes never earns back. */
+  shortLived?: boolean;
   /** Added to `elasticsearch.yml`, over the launcher's own. */
   settings?: Record<string, string>;
   /** Turns security on, over plain HTTP. */
@@ -82,7 +84,8 @@ function nodeSettings(folder: string, { settings, security }: NodeOptions): Reco
   };
 }
 
-function jvmOptions(shipped: string, { heapMb = DEFAULT_HEAP_MB }: NodeOptions): string[] {
+function jvmOptions(shipped: string, options: NodeOptions): string[] {
+  const { heapMb = DEFAULT_HEAP_MB, shortLived } = options;
   return [
     // Elasticsearch 8 would write its GC log into the cached distribution.
     ...shipped.split("\n").filter((line) => !line.includes("-Xlog:gc")),
@@ -91,5 +94,6 @@ function jvmOptions(shipped: string, { heapMb = DEFAULT_HEAP_MB }: NodeOptions):
     "-XX:-HeapDumpOnOutOfMemoryError",
     // Touching the whole heap would slow the start.
     "-XX:-AlwaysPreTouch",
+    ...(shortLived ? ["-XX:TieredStopAtLevel=1"] : []),
   ];
 }
