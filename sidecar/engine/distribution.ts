@@ -4,6 +4,8 @@ import { fillOnce } from "./cache.ts";
 import { findJavaHome } from "./java.ts";
 import { copyMavenArtifact } from "./maven-artifact.ts";
 import { downloadArchive, ELASTIC_DOWNLOADS } from "./official-archive.ts";
+import { installOpenSearch } from "./opensearch-package.ts";
+import { type Product, releaseOf } from "./products.ts";
 import { unpack } from "./unpack.ts";
 
 export interface DistributionOptions {
@@ -17,16 +19,44 @@ export interface DistributionOptions {
 }
 
 export interface Distribution {
+  product: Product;
   home: string;
   /** Absent where the distribution brings its own Java. */
   javaHome?: string;
 }
 
-/** The Maven artifact is a sixth of the official archive's size, so it is taken where it can run. */
+type Installed = Omit<Distribution, "product">;
+
 export async function obtainDistribution(
   version: string,
   options: DistributionOptions,
 ): Promise<Distribution> {
+  const { product } = releaseOf(version);
+  const obtain = product.name === "OpenSearch" ? obtainOpenSearch : obtainElasticsearch;
+  return { product, ...(await obtain(version, options)) };
+}
+
+async function obtainOpenSearch(version: string, options: DistributionOptions): Promise<Installed> {
+  const { product, number, label } = releaseOf(version);
+  const javaHome = await findJavaHome(version);
+  if (!javaHome) {
+    const { oldest, newest } = product.java(Number.parseInt(number, 10));
+    throw new Error(`it needs a JDK ${oldest} ${newest < Infinity ? `to ${newest}` : "or later"}`);
+  }
+  const home = resolve(options.cacheDir, "opensearch", number);
+  const fill = (scratch: string, signal: AbortSignal): Promise<string> => {
+    options.report?.(`Downloading ${label} with micromamba`);
+    return installOpenSearch(number, scratch, signal);
+  };
+  await fillOnce(home, fill, options.signal);
+  return { home, javaHome };
+}
+
+/** The Maven artifact is a sixth of the official archive's size, so it is taken where it can run. */
+async function obtainElasticsearch(
+  version: string,
+  options: DistributionOptions,
+): Promise<Installed> {
   const { cacheDir, preferArchive, archiveBaseUrl = ELASTIC_DOWNLOADS, report } = options;
   const useMaven = !preferArchive && (await which("mvn", { nothrow: true }));
   const javaHome = useMaven ? await findJavaHome(version) : undefined;

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import which from "which";
 import { engineAccount } from "./account.ts";
+import { releaseOf } from "./products.ts";
 
 const PROBE_TIMEOUT_MS = 20_000;
 
@@ -13,17 +14,18 @@ interface Jdk {
 }
 
 /**
- * The home of a JDK that can run this Elasticsearch. One that the user names comes first, then the
+ * The home of a JDK that can run this engine. One that the user names comes first, then the
  * newest, because vector search uses SIMD only from Java 21 on.
  */
 export async function findJavaHome(engineVersion: string): Promise<string | undefined> {
-  const oldest = Number.parseInt(engineVersion, 10) >= 9 ? 21 : 17;
+  const { product, number } = releaseOf(engineVersion);
+  const { oldest, newest } = product.java(Number.parseInt(number, 10));
   const suitable = async (programs: string[]): Promise<Jdk[]> =>
     (await Promise.all(programs.map(probe))).flatMap((jdk) =>
-      jdk && jdk.major >= oldest ? jdk : [],
+      jdk && jdk.major >= oldest && jdk.major <= newest ? jdk : [],
     );
 
-  const namedHomes = [process.env.ES_JAVA_HOME, process.env.JAVA_HOME];
+  const namedHomes = [process.env[`${product.variables}_JAVA_HOME`], process.env.JAVA_HOME];
   const [named] = await suitable(namedHomes.flatMap((home) => (home ? javaIn(home) : [])));
   if (named) return named.home;
 
