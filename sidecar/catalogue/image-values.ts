@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 
-export const IMAGE_EXTENSION = String.raw`\.(?:jpe?g|jfif|png|webp|avif|gif|tiff?|bmp|hei[cf])`;
+export const IMAGE_EXTENSION = String.raw`\.(?:jpe?g|jfif|png|webp|avif|gif|tiff?|bmp|hei[cf]|jxl)`;
 
 // CDN URLs hold commas (`w_200,h_200`) and file names hold spaces, so a separator
 // counts only before another URL, or between two names of image files.

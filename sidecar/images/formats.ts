@@ -1,23 +1,32 @@
+import type { MagickFormat } from "@imagemagick/magick-wasm";
 import { LookalikeError } from "../errors.ts";
 
 const SNIFFED_BYTES = 512;
 
-const PHOTO_FORMATS = {
-  JPEG: /^\xff\xd8\xff/,
-  PNG: /^\x89PNG\r\n/,
-  WebP: /^RIFF.{4}WEBP/s,
-  AVIF: /^\0.{3}ftyp(?!avis)(.{4}){0,8}avif/s,
-  GIF: /^GIF8[79]a/,
-  TIFF: /^(II[*+]\0|MM\0[*+])/,
-};
+interface PhotoFormat {
+  name: string;
+  start: RegExp;
+  /** ImageMagick's name for it, where sharp cannot read it. */
+  coder?: MagickFormat;
+}
+
+const PHOTO_FORMATS: PhotoFormat[] = [
+  { name: "JPEG", start: /^\xff\xd8\xff/ },
+  { name: "PNG", start: /^\x89PNG\r\n/ },
+  { name: "WebP", start: /^RIFF.{4}WEBP/s },
+  { name: "AVIF", start: /^\0.{3}ftypavis/s, coder: "AVIF" },
+  { name: "AVIF", start: /^\0.{3}ftyp(.{4}){0,8}avif/s },
+  { name: "HEIC", start: /^\0.{3}ftyp(hei[cmsx]|hev[cx]|m[is]f1)/s, coder: "HEIC" },
+  { name: "GIF", start: /^GIF8[79]a/ },
+  { name: "TIFF", start: /^(II[*+]\0|MM\0[*+])/ },
+  // The last four bytes are the length of its header.
+  { name: "BMP", start: /^BM.{12}.\0{3}/s, coder: "BMP" },
+  { name: "JXL", start: /^(\xff\n|.{4}JXL )/s, coder: "JXL" },
+];
 
 /** What turns up in place of a photo. The first match names it. */
 const OTHER_CONTENT = {
   empty: /^$/,
-  "an animated AVIF": /^.{4}ftypavis/s,
-  "a HEIC image": /^.{4}ftyp(hei[cmsx]|hev[cx]|m[is]f1)/s,
-  "a BMP image": /^BM.{4}\0{4}/s,
-  "a JPEG XL image": /^(\xff\n|.{4}JXL )/s,
   "a video": /^.{4}ftyp/s,
   "a PDF document": /^%PDF/,
   "an HTML page": /<(!doctype html|html|head|body)[\s>]/i,
@@ -27,16 +36,17 @@ const OTHER_CONTENT = {
 };
 
 /**
- * Names the format from the first bytes, or throws. Only these formats reach sharp, whose other
+ * Names the format from the first bytes, or throws. Only these formats reach a decoder: sharp's other
  * loaders (SVG above all) can be blocked only for the whole process.
  */
-export function photoFormat(bytes: Buffer): string {
-  const start = bytes.toString("latin1", 0, SNIFFED_BYTES);
-  const firstMatch = (patterns: Record<string, RegExp>) =>
-    Object.entries(patterns).find(([, pattern]) => pattern.test(start))?.[0];
-  const format = firstMatch(PHOTO_FORMATS);
+export function formatOf(bytes: Buffer): PhotoFormat {
+  const first = bytes.toString("latin1", 0, SNIFFED_BYTES);
+  const format = PHOTO_FORMATS.find(({ start }) => start.test(first));
   if (format) return format;
-  const found = firstMatch(OTHER_CONTENT) ?? "not in a known image format";
-  const readable = Object.keys(PHOTO_FORMATS).join(", ");
+  const [found = "not in a known image format"] =
+    Object.entries(OTHER_CONTENT).find(([, pattern]) => pattern.test(first)) ?? [];
+  const readable = [...new Set(PHOTO_FORMATS.map(({ name }) => name))].join(", ");
   throw new LookalikeError("image_unreadable", `The file is ${found}; expected one of ${readable}`);
 }
+
+export const photoFormat = (bytes: Buffer): string => formatOf(bytes).name;

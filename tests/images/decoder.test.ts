@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import sharp from "sharp";
 import { expect, test } from "vitest";
@@ -164,13 +165,40 @@ test.each([
   ["an SVG drawing", '<?xml version="1.0"?><svg width="9" height="9"></svg>'],
   ["an XML document", '<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>'],
   ["JSON text", '{"error":"expired"}'],
-  ["a HEIC image", "\0\0\0\x18ftypheic\0\0\0\0mif1heic"],
-  ["an animated AVIF", "\0\0\0\x18ftypavis\0\0\0\0avifmsf1"],
-  ["a BMP image", "BM\x36\x10\0\0\0\0\0\0\x36\0\0\0"],
   ["a PDF document", "%PDF-1.7"],
   ["not in a known image format", "BMW sale"],
 ])("a file that is %s is called that", async (what, content) => {
   expect(await failure(Buffer.from(content, "latin1"))).toContain(
     `image_unreadable: The file is ${what};`,
   );
+});
+
+const PHOTOS = new URL("../fixtures/photos/", import.meta.url);
+const fixture = (name) => readFileSync(new URL(name, PHOTOS));
+
+test.each(readdirSync(PHOTOS).filter((name) => name !== "make.py"))(
+  "%s comes out upright, in sRGB",
+  async (name) => {
+    const pixels = await decode(fixture(name));
+    expectColor(pixels, [2, 16], BLUE);
+    expectColor(pixels, [30, 16], RED);
+    expectColor(pixels, [16, 7], WHITE, 0);
+  },
+);
+
+test.each([
+  ["plain.heic", "HEIC"],
+  ["plain.bmp", "BMP"],
+  ["plain.jxl", "JXL"],
+])("%s keeps to the limits and the crop, and is refused when cut short", async (file, name) => {
+  const bytes = fixture(file);
+  expect(await failure(bytes, 128 * 64 - 1)).toMatch(/^image_too_large/);
+  expect(await failure(bytes.subarray(0, bytes.length * 0.8))).toBe(
+    `image_unreadable: The ${name} image is truncated or damaged`,
+  );
+  const right = await cropOf(bytes, { left: 0.5, top: 0, width: 0.5, height: 1 });
+  expectColor(right.pixels, [1, 1], RED);
+  await expect(cropOf(bytes, { left: 0, top: 0, width: 0.001, height: 1 })).rejects.toMatchObject({
+    code: "invalid_request",
+  });
 });
