@@ -19,9 +19,19 @@ export interface OutfitModel extends StyleModel {
   styles?: Classifier;
 }
 
+const categoriesOf = ({ attributes }: OutfitModel): Attribute | undefined =>
+  attributes.find(({ attribute }) => attribute === CATEGORY);
+
+/**
+ * A category as a document stores its guess: counted up from the training's stamp, which itself stands
+ * for none. A shop's search of all fields for "3" would match a small number.
+ */
+export const kindCode = (model: OutfitModel, stamp: number, category?: string): number =>
+  stamp + 1 + (categoriesOf(model)?.names.indexOf(category ?? "") ?? -1);
+
 /** Nothing where it was trained without categories. */
 export function guessCategory(model: OutfitModel, look: Look): Guess | undefined {
-  const categories = model.attributes.find(({ attribute }) => attribute === CATEGORY);
+  const categories = categoriesOf(model);
   return categories && guessWith(categories, read(model.reader, look));
 }
 

@@ -3,8 +3,9 @@ import { randomInt, randomUUID } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { type BrandModel, parseBrandFile } from "../brands/model-file.ts";
 import { LookalikeError } from "../errors.ts";
-import type { OutfitModel } from "../outfits/model.ts";
+import { guessCategory, kindCode, type OutfitModel } from "../outfits/model.ts";
 import { parseOutfitModel } from "../outfits/model-file.ts";
+import type { Look } from "../outfits/product.ts";
 import { styleVector } from "../outfits/style.ts";
 import { eachModel, type FindStyles, type Layout } from "../profiles/stored-shape.ts";
 import { styleBanks } from "../store/schema.ts";
@@ -32,6 +33,8 @@ export interface TrainedModels {
   activate(model: TrainedModel): void;
   remove(layout: Layout, kind: ModelKind, id: string): void;
   written: FindStyles;
+  /** Drops what is held in memory, after the store has changed underneath. */
+  reload(): void;
 }
 
 export function createTrainedModels(store: TrainedModelStore): TrainedModels {
@@ -90,6 +93,7 @@ export function createTrainedModels(store: TrainedModelStore): TrainedModels {
     get,
     active,
     outfitModel,
+    reload: () => lists.clear(),
     brandModel: (model) => load(model, parseBrandFile),
     serving(layout, kind) {
       const model = active(layout, kind);
@@ -132,6 +136,10 @@ export function createTrainedModels(store: TrainedModelStore): TrainedModels {
         return {
           bank,
           stamp,
+          kindOf: (look: Look) => {
+            const own = outfitModel(model);
+            return kindCode(own, stamp, guessCategory(own, look)?.name);
+          },
           // Adding 0 turns -0 into the 0 that is read back, or a rewrite would never settle.
           vectorOf: (look) =>
             roundedVector(styleVector(outfitModel(model), look)).map((value) => value + 0),
