@@ -52,6 +52,11 @@ export const errorCodes = {
   },
   sidecar_unavailable: { status: 502, meaning: "A command could not reach the sidecar." },
   model_unavailable: { status: 503, meaning: "The model could not be downloaded, loaded or run." },
+  out_of_step: {
+    status: 503,
+    meaning: "One of several sidecars lacks the current snapshot, or is a second primary.",
+  },
+  invalid_backup: { status: 400, meaning: "A backup cannot be made, read or restored." },
 } as const;
 
 export type ErrorCode = keyof typeof errorCodes;

@@ -39,6 +39,23 @@ export const variables = z.object({
     .max(65535)
     .prefault(9280)
     .describe("Port to listen on; 0 picks a free one."),
+  ROLE: z
+    .enum(["single", "primary", "follower"])
+    .prefault("single")
+    .describe("`single`, or among several sidecars `primary` or `follower`."),
+  PRIMARY_URL: nodeUrl
+    .optional()
+    .describe("Where a follower sends admin requests, and finds imported images."),
+  STATE_INDEX: z
+    .string()
+    .regex(/^[a-z0-9][a-z0-9._-]{0,199}$/, "expected an index name in lower case")
+    .prefault("lookalike-state")
+    .describe("The hidden index that a primary and its followers share."),
+  NAME: z
+    .string()
+    .regex(/^[\w.:-]{1,100}$/, "expected up to 100 letters, digits, dots, colons, dashes or _")
+    .optional()
+    .describe("What the console calls this sidecar among several. Default: `hostname:port`."),
   DATA_DIR: z
     .string()
     .optional()
@@ -117,6 +134,7 @@ export interface Settings {
   };
   host: string;
   port: number;
+  fleet: { role: Variables["ROLE"]; primaryUrl?: string; stateIndex: string; name?: string };
   dataDir: string;
   cacheDir: string;
   adminToken?: string;
@@ -154,6 +172,10 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
       path: ["UPSTREAM_USERNAME"],
       error: "goes together with LOOKALIKE_UPSTREAM_PASSWORD",
     })
+    .refine((set) => (set.ROLE === "follower") === Boolean(set.PRIMARY_URL), {
+      path: ["PRIMARY_URL"],
+      error: "goes together with LOOKALIKE_ROLE=follower",
+    })
     .safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const mistakes = parsed.error.issues.map(
@@ -172,6 +194,12 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     upstream: { nodes: set.UPSTREAM, auth: apiKey ? { apiKey } : basic, caFile: set.UPSTREAM_CA },
     host: set.HOST,
     port: set.PORT,
+    fleet: {
+      role: set.ROLE,
+      primaryUrl: set.PRIMARY_URL,
+      stateIndex: set.STATE_INDEX,
+      name: set.NAME,
+    },
     dataDir: set.DATA_DIR ?? platformPaths.data,
     cacheDir: set.CACHE_DIR ?? platformPaths.cache,
     adminToken: set.ADMIN_TOKEN,
