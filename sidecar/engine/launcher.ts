@@ -7,6 +7,7 @@ import { LookalikeError, messageOf } from "../errors.ts";
 import { type DistributionOptions, obtainDistribution } from "./distribution.ts";
 import type { Security } from "./file-realm.ts";
 import { type NodeOptions, prepareNode, readNodeUrl } from "./node-folder.ts";
+import { releaseOf } from "./products.ts";
 import { supervise } from "./supervisor.ts";
 
 const DEFAULT_ENGINE_VERSION = "9.2.0";
@@ -16,6 +17,7 @@ const POLL_MS = 50;
 const PROBE_USER = "lookalike-launcher";
 
 export interface EngineOptions extends DistributionOptions, NodeOptions {
+  /** `9.2.0`, or `opensearch-3.5.0`. */
   version?: string;
 }
 
@@ -36,17 +38,18 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     return await launch(version, options);
   } catch (cause) {
     options.signal?.throwIfAborted();
-    const message = `Elasticsearch ${version} could not be started: ${messageOf(cause)}`;
+    const message = `${releaseOf(version).label} could not be started: ${messageOf(cause)}`;
     throw new LookalikeError("engine_unavailable", message, { cause });
   }
 }
 
 async function launch(version: string, options: EngineOptions): Promise<Engine> {
   const { report, signal } = options;
-  if (!/^\d+\.\d+\.\d+$/.test(version)) throw new Error("a version has three numbers, as in 9.2.0");
+  const { product, number, label } = releaseOf(version);
+  if (!/^\d+\.\d+\.\d+$/.test(number)) throw new Error("a version has three numbers, as in 9.2.0");
   const distribution = await obtainDistribution(version, options);
   signal?.throwIfAborted();
-  report?.(`Starting Elasticsearch ${version}`);
+  report?.(`Starting ${label}`);
 
   const folder = await mkdtemp(join(tmpdir(), "lookalike-engine-"));
   const supervisor = supervise(folder);
@@ -63,10 +66,11 @@ async function launch(version: string, options: EngineOptions): Promise<Engine> 
       await supervisor.stop();
     }, START_TIMEOUT_MS);
     const cancel = AbortSignal.any(signal ? [signal, death.signal] : [death.signal]);
-    const url = await waitUntilReady(folder, password, cancel).finally(() => clearTimeout(tooSlow));
+    const url = await waitUntilReady(folder, product.readyPath, password, cancel).finally(() =>
+      clearTimeout(tooSlow),
+    );
 
-    death.signal.onabort = () =>
-      report?.(`Elasticsearch ${version}: ${messageOf(death.signal.reason)}`);
+    death.signal.onabort = () => report?.(`${label}: ${messageOf(death.signal.reason)}`);
     const stop = (): Promise<void> => {
       death.signal.onabort = null;
       return supervisor.stop();
@@ -83,12 +87,16 @@ function withProbeUser({ users, roles }: Security, password: string): Security {
   return { roles, users: { ...users, [PROBE_USER]: { password, roles: ["superuser"] } } };
 }
 
-/** The licence is the last thing that a new cluster sets up, after it has elected its master. */
-function waitUntilReady(folder: string, password: string, signal: AbortSignal): Promise<string> {
+function waitUntilReady(
+  folder: string,
+  path: string,
+  password: string,
+  signal: AbortSignal,
+): Promise<string> {
   const headers = { authorization: `Basic ${btoa(`${PROBE_USER}:${password}`)}` };
   const probe = async (): Promise<string> => {
     const url = await readNodeUrl(folder);
-    const response = await fetch(`${url}/_license`, { headers, signal });
+    const response = await fetch(`${url}${path}`, { headers, signal });
     const body = await response.text();
     if (!response.ok) throw new Error(body);
     return url;

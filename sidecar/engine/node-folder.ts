@@ -24,10 +24,11 @@ export async function prepareNode(
   distribution: Distribution,
   options: NodeOptions,
 ): Promise<Command> {
+  const { program, variables } = distribution.product;
   const config = join(folder, "config");
   await cp(join(distribution.home, "config"), config, { recursive: true });
   const files = {
-    "elasticsearch.yml": yamlLines(nodeSettings(folder, options)),
+    [`${program}.yml`]: yamlLines(nodeSettings(folder, distribution, options)),
     "jvm.options": jvmOptions(await readFile(join(config, "jvm.options"), "utf8"), options),
     ...(options.security && fileRealm(options.security)),
   };
@@ -49,13 +50,13 @@ export async function prepareNode(
   }
   return {
     // Windows finds the `.bat` file by this name.
-    file: join(home, "bin", "elasticsearch"),
+    file: join(home, "bin", program),
     ...account,
     env: {
-      ES_JAVA_HOME: distribution.javaHome ?? "",
-      ES_JAVA_OPTS: "",
-      ES_PATH_CONF: config,
-      ES_TMPDIR: join(folder, "tmp"),
+      [`${variables}_JAVA_HOME`]: distribution.javaHome ?? "",
+      [`${variables}_JAVA_OPTS`]: "",
+      [`${variables}_PATH_CONF`]: config,
+      [`${variables}_TMPDIR`]: join(folder, "tmp"),
     },
   };
 }
@@ -66,7 +67,11 @@ export async function readNodeUrl(folder: string): Promise<string> {
   return `http://${address}`;
 }
 
-function nodeSettings(folder: string, { settings, security }: NodeOptions): Record<string, string> {
+function nodeSettings(
+  folder: string,
+  { product }: Distribution,
+  { settings, security }: NodeOptions,
+): Record<string, string> {
   return {
     "path.data": join(folder, "data"),
     "path.logs": join(folder, "logs"),
@@ -77,9 +82,7 @@ function nodeSettings(folder: string, { settings, security }: NodeOptions): Reco
     "transport.port": "0",
     "node.portsfile": "true",
     "cluster.routing.allocation.disk.threshold_enabled": "false",
-    "xpack.ml.enabled": "false",
-    "xpack.security.enabled": String(security !== undefined),
-    "xpack.security.autoconfiguration.enabled": "false",
+    ...product.settings(security !== undefined),
     ...settings,
   };
 }
