@@ -119,9 +119,13 @@ function createShelf(store: CodebookStore): Shelf {
   return shelf;
 }
 
-export function createShelves(database: Database, starter: CodebookFile): Shelves {
+/** `reload` drops what is held in memory, after the store has changed underneath. */
+export function createShelves(
+  database: Database,
+  starter: CodebookFile,
+): Shelves & { reload(): void } {
   const shelves = new Map<string, Shelf>();
-  return (profile, spaceId) => {
+  const find: Shelves = (profile, spaceId) => {
     const key = `${profile} ${spaceId}`;
     const known = shelves.get(key);
     if (known) return known;
@@ -131,4 +135,5 @@ export function createShelves(database: Database, starter: CodebookFile): Shelve
     shelves.set(key, shelf);
     return shelf;
   };
+  return Object.assign(find, { reload: () => shelves.clear() });
 }

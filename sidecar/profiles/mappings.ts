@@ -45,9 +45,9 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
   ): Promise<string[]> {
     refuseForeignField(index);
     const { space, fields, profile } = index.layout;
-    const slots = [
-      ...new Set([...index.slots, ...(fields[0]?.slots.slice(0, 1) ?? []), ...wanted]),
-    ];
+    // A patch also names the slots that it clears, and whoever wrote the document chose those names.
+    const own = wanted.filter((slot) => fields.some((field) => field.slots.includes(slot)));
+    const slots = [...new Set([...index.slots, ...(fields[0]?.slots.slice(0, 1) ?? []), ...own])];
     const properties: Record<string, estypes.MappingProperty> = {};
     // Without `dynamic: false` the fields were mapped by chance, and the cluster must compare them.
     const mappedByUs = `${fieldAt(index.mapping, ROOT)?.dynamic}` === "false";

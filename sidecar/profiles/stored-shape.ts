@@ -28,6 +28,8 @@ export type StoredSlot = Clearable<{
   vector: number[];
   /** The colors of the product in it, from which its tag can be worked out again. */
   colors: string;
+  /** Shows that a sidecar made all this from that URL. */
+  seal: string;
   error: string;
 }>;
 
@@ -55,8 +57,10 @@ export const isForStandby = (waiting: Waiting | undefined): boolean =>
 export const STYLES = "styles";
 type Bank = (typeof styleBanks)[number];
 
-/** `stamp` tells which trained model the vector is from. */
-export type StoredStyles = Clearable<Record<Bank, { stamp: number; vector: number[] }>>;
+/** `stamp` tells which trained model the vector is from, and `kind` which category it sees in the photo. */
+export type StoredStyles = Clearable<
+  Record<Bank, { stamp: number; kind?: number; vector: number[] }>
+>;
 export type StylesBySpace = Record<string, StoredStyles | null>;
 
 export type Stored = Clearable<{
@@ -80,6 +84,7 @@ export const stylesIn = (stored: Stored | undefined, { id }: Pick<Space, "id">):
 export interface WrittenStyle {
   bank: Bank;
   stamp: number;
+  kindOf(look: Look): number;
   vectorOf(look: Look): number[];
 }
 
@@ -177,7 +182,7 @@ export function layoutOf(
 export const slotField = (space: Pick<Space, "id">, slot: string, part: keyof StoredSlot): string =>
   `${ROOT}.${PRIVATE}.${space.id}.${slot}.${part}`;
 
-export const styleField = (space: Space, bank: Bank, part: "stamp" | "vector"): string =>
+export const styleField = (space: Space, bank: Bank, part: "stamp" | "kind" | "vector"): string =>
   `${ROOT}.${PRIVATE}.${STYLES}.${space.id}.${bank}.${part}`;
 
 /** Both banks at once: they are all that any number of trainings will need. */
@@ -185,6 +190,7 @@ function stylesMapping(space: Space): estypes.MappingObjectProperty {
   const bank: estypes.MappingObjectProperty = {
     properties: {
       stamp: { type: "long" },
+      kind: { type: "long" },
       vector: {
         type: "dense_vector",
         dims: STYLE_DIMS,

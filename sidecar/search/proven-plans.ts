@@ -23,13 +23,16 @@ export interface ProvenPlans {
   of(index: CoveredIndex): Proven;
   update(index: CoveredIndex, change: (own: Proven) => Partial<Proven>): void;
   forget(layout: Layout): void;
+  /** Drops what is held in memory, after the store has changed underneath. */
+  reload(): void;
 }
 
 const NOTHING: Proven = { version: VERSION, probings: [], exact: false };
 
 export function createProvenPlans(store: PlanStore<Proven>, onChange: () => void): ProvenPlans {
   // A plan of another version was not proven in the way that this one means.
-  let rows = store.list().filter(({ plan }) => plan?.version === VERSION);
+  const load = () => store.list().filter(({ plan }) => plan?.version === VERSION);
+  let rows = load();
   const ofProfile = ({ layout }: CoveredIndex) =>
     rows.filter(
       ({ profile, space }) => profile === layout.profile.name && space === layout.space.id,
@@ -50,6 +53,10 @@ export function createProvenPlans(store: PlanStore<Proven>, onChange: () => void
 
   return {
     of,
+    reload() {
+      rows = load();
+      onChange();
+    },
     update(index, change) {
       const before = of(index);
       const plan = { ...before, ...change(before) };

@@ -8,14 +8,15 @@ import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
 import {
   decode,
   elements,
-  isObject,
   type Json,
   jsonIn,
   type Member,
   member,
   members,
   stringOf,
+  unlessMalformed,
 } from "../../proxy/json-spans.ts";
+import { wellFormed } from "../well-formed.ts";
 
 export interface Reference {
   id: string;
@@ -52,7 +53,7 @@ function documentOf(json: Json, reference: Reference): StoredDocument[] {
   const source = fields.get("_source");
   const found = members(source);
   const root = found.find(({ key }) => key === ROOT);
-  const stored = root && (isObject(root) ? (decode(root) as Stored) : {});
+  const stored = root && wellFormed(unlessMalformed(() => decode(root)));
   const [seqNo, primaryTerm] = [Number(text("_seq_no")), Number(text("_primary_term"))];
   // It may have been written again under another routing. A reply with no source has none at all.
   const ownRouting = fields.has("_routing") ? text("_routing") : undefined;
