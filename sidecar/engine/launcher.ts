@@ -3,6 +3,7 @@ import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pRetry from "p-retry";
+import { Agent, fetch } from "undici";
 import { LookalikeError, messageOf } from "../errors.ts";
 import { type DistributionOptions, obtainDistribution } from "./distribution.ts";
 import type { Security } from "./file-realm.ts";
@@ -66,9 +67,8 @@ async function launch(version: string, options: EngineOptions): Promise<Engine> 
       await supervisor.stop();
     }, START_TIMEOUT_MS);
     const cancel = AbortSignal.any(signal ? [signal, death.signal] : [death.signal]);
-    const url = await waitUntilReady(folder, product.readyPath, password, cancel).finally(() =>
-      clearTimeout(tooSlow),
-    );
+    const probe = { path: product.readyPath, password, ca: security?.tls?.ca };
+    const url = await waitUntilReady(folder, probe, cancel).finally(() => clearTimeout(tooSlow));
 
     death.signal.onabort = () => report?.(`${label}: ${messageOf(death.signal.reason)}`);
     const stop = (): Promise<void> => {
@@ -83,24 +83,26 @@ async function launch(version: string, options: EngineOptions): Promise<Engine> 
 }
 
 /** None of the caller's users need have the right to ask whether the node is ready. */
-function withProbeUser({ users, roles }: Security, password: string): Security {
-  return { roles, users: { ...users, [PROBE_USER]: { password, roles: ["superuser"] } } };
+function withProbeUser({ users, ...rest }: Security, password: string): Security {
+  return { ...rest, users: { ...users, [PROBE_USER]: { password, roles: ["superuser"] } } };
 }
 
 function waitUntilReady(
   folder: string,
-  path: string,
-  password: string,
+  { path, password, ca }: { path: string; password: string; ca?: string },
   signal: AbortSignal,
 ): Promise<string> {
+  const dispatcher = new Agent({ connect: { ca } });
   const headers = { authorization: `Basic ${btoa(`${PROBE_USER}:${password}`)}` };
   const probe = async (): Promise<string> => {
-    const url = await readNodeUrl(folder);
-    const response = await fetch(`${url}${path}`, { headers, signal });
+    const url = await readNodeUrl(folder, ca ? "https" : "http");
+    const response = await fetch(`${url}${path}`, { headers, signal, dispatcher });
     const body = await response.text();
     if (!response.ok) throw new Error(body);
     return url;
   };
   const retries = START_TIMEOUT_MS / POLL_MS;
-  return pRetry(probe, { retries, factor: 1, minTimeout: POLL_MS, signal });
+  return pRetry(probe, { retries, factor: 1, minTimeout: POLL_MS, signal }).finally(() =>
+    dispatcher.destroy(),
+  );
 }

@@ -3,7 +3,7 @@ import { cp, lchown, mkdir, readdir, readFile, writeFile } from "node:fs/promise
 import { join } from "node:path";
 import { engineAccount } from "./account.ts";
 import type { Distribution } from "./distribution.ts";
-import { fileRealm, type Security, yamlLines } from "./file-realm.ts";
+import { fileRealm, type Security, TLS_SETTINGS, yamlLines } from "./file-realm.ts";
 import type { Command } from "./supervisor.ts";
 
 const DEFAULT_HEAP_MB = 1024;
@@ -14,7 +14,7 @@ export interface NodeOptions {
   shortLived?: boolean;
   /** Added to `elasticsearch.yml`, over the launcher's own. */
   settings?: Record<string, string>;
-  /** Turns security on, over plain HTTP. */
+  /** Turns security on. */
   security?: Security;
 }
 
@@ -62,9 +62,9 @@ export async function prepareNode(
 }
 
 /** The node writes this once it listens. */
-export async function readNodeUrl(folder: string): Promise<string> {
+export async function readNodeUrl(folder: string, scheme = "http"): Promise<string> {
   const [address] = (await readFile(join(folder, "logs", "http.ports"), "utf8")).split(/\s/);
-  return `http://${address}`;
+  return `${scheme}://${address}`;
 }
 
 function nodeSettings(
@@ -83,6 +83,7 @@ function nodeSettings(
     "node.portsfile": "true",
     "cluster.routing.allocation.disk.threshold_enabled": "false",
     ...product.settings(security !== undefined),
+    ...(security?.tls && TLS_SETTINGS),
     ...settings,
   };
 }
