@@ -2,11 +2,12 @@ import http, { type ClientRequest, type IncomingMessage, type ServerResponse } f
 import https from "node:https";
 import { urlToHttpOptions } from "node:url";
 import { LookalikeError, messageOf } from "../errors.ts";
+import { createNodes, isRepeatable, type Node, type Nodes, PATIENCE } from "./nodes.ts";
+import { withTrustAdvice } from "./trust.ts";
 
 const CONNECT_TIMEOUT_MS = 5_000;
 /** Shorter than any load balancer's, so that a request never meets a socket that was cut. */
 const IDLE_SOCKET_MS = 30_000;
-const AVOID_DEAD_NODE_MS = 10_000;
 /** `Warning` headers are unbounded. */
 const MAX_REPLY_HEADER_BYTES = 1024 * 1024;
 
@@ -22,14 +23,14 @@ export interface Call {
 
 export interface Upstream {
   send(call: Call): Promise<IncomingMessage>;
+  nodes: Nodes;
   close(): void;
 }
 
 /** Nothing has reached the node, so another one may be tried. */
 class NotConnected extends Error {}
 
-function createNode(address: string, ca: Buffer | undefined) {
-  const url = new URL(address);
+function createLine(url: URL, ca: Buffer | undefined) {
   const transport = url.protocol === "https:" ? https : http;
   const agent = new transport.Agent({ keepAlive: true, timeout: IDLE_SOCKET_MS, ca });
   const { hostname, port } = urlToHttpOptions(url);
@@ -44,7 +45,7 @@ function createNode(address: string, ca: Buffer | undefined) {
       headers: ["Host", url.host, ...call.headers],
       maxHeaderSize: MAX_REPLY_HEADER_BYTES,
     });
-  return { agent, open, avoidUntil: 0 };
+  return { agent, open };
 }
 
 function exchange(request: ClientRequest, { body, cancelWith }: Call): Promise<IncomingMessage> {
@@ -74,38 +75,58 @@ function exchange(request: ClientRequest, { body, cancelWith }: Call): Promise<I
   });
 }
 
-/** Takes the nodes in turn. A request that was sent is never sent again: it may be a write. */
-export function createUpstream(addresses: string[], ca?: Buffer): Upstream {
-  const nodes = addresses.map((address) => createNode(address, ca));
-  let turn = 0;
+/** Takes the nodes in turn. Only a request that changes nothing is ever sent to a second one. */
+export function createUpstream(addresses: string[], ca?: Buffer, patience = PATIENCE): Upstream {
+  const nodes = createNodes(addresses, probe, patience);
+  const lines = new Map(nodes.all.map(({ url }) => [url, createLine(url, ca)]));
+  const open = (url: URL, call: Call): ClientRequest =>
+    (lines.get(url) as ReturnType<typeof createLine>).open(call);
+  const inTurn = nodes.turns();
   let closed = false;
+
+  async function probe(url: URL, timeoutMs: number): Promise<void> {
+    const call = { method: "HEAD", target: "/", headers: [] };
+    const request = open(url, call);
+    const timer = setTimeout(() => request.destroy(new Error("timed out")), timeoutMs);
+    (await exchange(request, call).finally(() => clearTimeout(timer))).resume();
+  }
+
+  async function sendTo(node: Node, call: Call, repeatable: boolean): Promise<IncomingMessage> {
+    const request = open(node.url, call);
+    const waiting = { repeatable, giveUp: (reason: Error) => void request.destroy(reason) };
+    request.once("close", node.watch(waiting));
+    const reply = await exchange(request, call);
+    // The client may be reading it already.
+    waiting.repeatable = false;
+    node.answered();
+    return reply;
+  }
 
   async function send(call: Call): Promise<IncomingMessage> {
     // A write that outlasted the drain has had its images cut off, and must not be stored so.
     if (closed) throw new LookalikeError("cluster_unavailable", "the sidecar is stopping");
-    turn = (turn + 1) % nodes.length;
-    const now = Date.now();
-    const inOrder = [...nodes.slice(turn), ...nodes.slice(0, turn)].sort(
-      (a, b) => Number(a.avoidUntil > now) - Number(b.avoidUntil > now),
-    );
+    const isStreamed = call.body !== undefined && !Buffer.isBuffer(call.body);
+    const repeatable = !isStreamed && isRepeatable(call.method, call.target);
     let failure: unknown;
-    for (const node of inOrder) {
+    for (const node of inTurn()) {
       try {
-        return await exchange(node.open(call), call);
+        return await sendTo(node, call, repeatable);
       } catch (error) {
         failure = error;
-        if (!(error instanceof NotConnected)) break;
-        node.avoidUntil = Date.now() + AVOID_DEAD_NODE_MS;
+        if (closed || call.cancelWith?.destroyed) break;
+        if (error instanceof NotConnected) node.failed(error.message);
+        else if (!repeatable) break;
       }
     }
-    const reason = `the cluster (LOOKALIKE_UPSTREAM) did not answer: ${messageOf(failure)}`;
+    const reason = `the cluster (LOOKALIKE_UPSTREAM) did not answer: ${withTrustAdvice(messageOf(failure))}`;
     throw new LookalikeError("cluster_unavailable", reason, { cause: failure });
   }
 
   function close(): void {
     closed = true;
-    for (const node of nodes) node.agent.destroy();
+    nodes.close();
+    for (const { agent } of lines.values()) agent.destroy();
   }
 
-  return { send, close };
+  return { send, nodes, close };
 }
