@@ -30,6 +30,9 @@ function secretsIn({ adminToken, readToken, upstream: { auth } }: Settings): str
   );
 }
 
+/** A line that cannot be written, as to a file on a full disk, is dropped and ends nothing. */
+const standardOutput = (): DestinationStream => process.stdout.on("error", () => {});
+
 /** Writes JSON lines. Each is cleaned as a whole, so that no call has to remember to. */
 export function createLogger(settings: Settings, destination?: DestinationStream): Logger {
   const secrets = secretsIn(settings);
@@ -48,6 +51,6 @@ export function createLogger(settings: Settings, destination?: DestinationStream
       serializers: { err: (error) => described(error) },
       hooks: { streamWrite: (line) => `${JSON.stringify(JSON.parse(line, clean))}\n` },
     },
-    destination,
+    destination ?? standardOutput(),
   );
 }

@@ -1,17 +1,40 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import Sqlite from "better-sqlite3";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
+import { isDiskFull } from "../disk.ts";
 
 const MIGRATIONS = fileURLToPath(new URL("../../drizzle", import.meta.url));
 
 export type Database = ReturnType<typeof drizzle<Record<string, never>>>;
 
-export function openDatabase(dataDir: string): Database {
-  const database = drizzle(join(dataDir, "lookalike.sqlite"));
-  // With a write-ahead log, a commit survives a crash of the process without waiting for the disk.
-  database.$client.pragma("journal_mode = WAL");
-  database.$client.pragma("synchronous = NORMAL");
-  migrate(database, { migrationsFolder: MIGRATIONS });
-  return database;
+function open(file: string, locking: "NORMAL" | "EXCLUSIVE"): Database {
+  const database = drizzle(new Sqlite(file));
+  try {
+    database.$client.pragma(`locking_mode = ${locking}`);
+    // With a write-ahead log, a commit survives a crash of the process without waiting for the disk.
+    database.$client.pragma("journal_mode = WAL");
+    database.$client.pragma("synchronous = NORMAL");
+    migrate(database, { migrationsFolder: MIGRATIONS });
+    return database;
+  } catch (error) {
+    database.$client.close();
+    throw error;
+  }
+}
+
+/**
+ * Even to read, SQLite makes a file for the index of its log. On a full disk that index is kept in
+ * memory instead, which shuts other processes out of the database until the next start.
+ */
+export function openDatabase(dataDir: string | undefined): Database {
+  // With no name it is a temporary file, which goes with the process.
+  const file = dataDir === undefined ? "" : join(dataDir, "lookalike.sqlite");
+  try {
+    return open(file, "NORMAL");
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    return open(file, "EXCLUSIVE");
+  }
 }

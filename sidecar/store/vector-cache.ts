@@ -1,4 +1,7 @@
+import { tmpdir } from "node:os";
+import { dirname } from "node:path";
 import { eq, lte, max, sql } from "drizzle-orm";
+import { isDiskLow } from "../disk.ts";
 import type { Database } from "./database.ts";
 import { imageVectors } from "./schema.ts";
 
@@ -17,8 +20,13 @@ export interface VectorCache {
   set(key: Buffer, record: ImageRecord): void;
 }
 
-/** Holds at most `capacity` vectors, and drops those that have gone unused the longest. */
+/**
+ * Holds at most `capacity` vectors, and drops those that have gone unused the longest. While the disk
+ * is nearly full it is only read, so that it is never what fills it.
+ */
 export function createVectorCache(database: Database, capacity: number): VectorCache {
+  const { name: file } = database.$client;
+  const folder = file ? dirname(file) : tmpdir();
   const byKey = eq(imageVectors.key, sql.placeholder("key"));
   const select = database.select().from(imageVectors).where(byKey).prepare();
   const remove = database.delete(imageVectors).where(byKey).prepare();
@@ -43,7 +51,7 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       .from(imageVectors)
       .get()?.at ?? 0;
 
-  const set = database.$client.transaction((key: Buffer, record: ImageRecord): void => {
+  const write = database.$client.transaction((key: Buffer, record: ImageRecord): void => {
     const { buffer, byteOffset, byteLength } = record.vector;
     const { colors, digest = null, etag = null, modified = null } = record;
     const row = {
@@ -58,6 +66,10 @@ export function createVectorCache(database: Database, capacity: number): VectorC
     newest = Number(insert.run(row).lastInsertRowid);
     evict.run({ position: newest - capacity });
   });
+
+  function set(key: Buffer, record: ImageRecord): void {
+    if (!isDiskLow(folder)) write(key, record);
+  }
 
   function get(key: Buffer): ImageRecord | undefined {
     const row = select.get({ key });
