@@ -1,6 +1,6 @@
 import {
   BaseConnectionPool,
-  type ClientOptions,
+  type Client,
   type ConnectionRequestOptions,
   type ConnectionRequestParams,
   errors,
@@ -8,11 +8,13 @@ import {
 } from "@elastic/elasticsearch";
 import { isRepeatable, type Node, type Nodes } from "../proxy/nodes.ts";
 
+type Options = ConstructorParameters<typeof Client>[0];
+
 /**
  * Has the sidecar's own client go by what the proxy knows of the nodes. Left to itself it keeps
  * sending a frozen node requests, each of which holds up a write or a search for 30 seconds.
  */
-export function sharing(nodes: Nodes): Pick<ClientOptions, "Connection" | "ConnectionPool"> {
+export function sharing(nodes: Nodes): Pick<Options, "Connection" | "ConnectionPool"> {
   const inTurn = nodes.turns();
 
   class ConnectionPool extends BaseConnectionPool {
