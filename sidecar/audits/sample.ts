@@ -1,13 +1,16 @@
 /** Reads an index's vectors, in order or as seeded random samples. */
+import { type Page, pagesInOrder } from "../cluster/point-in-time.ts";
 import { inRandomOrder } from "../cluster/random-order.ts";
-import { slotField } from "../profiles/stored-shape.ts";
+import { type DocValues, vectorFields, vectorIn } from "../profiles/dialect.ts";
 import { hasAnyVector } from "../search/knn.ts";
 import { searchIn } from "../search/neighbours.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 /** Parsing a page holds up the proxy for about 10 ms. */
 const VALUES_A_PAGE = 150_000;
-const WANTED = ["_id", "_seq_no", "sort", "fields"].map((key) => `hits.hits.${key}`).join();
+const WANTED = ["_id", "_routing", "_seq_no", "sort", "fields"]
+  .map((key) => `hits.hits.${key}`)
+  .join();
 
 export interface Sampled {
   id: string;
@@ -19,8 +22,8 @@ export interface Sampled {
 interface Hit {
   _id: string;
   _seq_no: number;
-  sort: unknown[];
-  fields?: Record<string, number[][]>;
+  sort: number[];
+  fields: DocValues;
 }
 
 interface Product extends Omit<Sampled, "vector"> {
@@ -28,32 +31,30 @@ interface Product extends Omit<Sampled, "vector"> {
   vectors: Map<string, number[]>;
 }
 
-/** The first `size` products of a sorted search. */
+/** The first `size` products of a search, by `sort` and then by sequence number. */
 export async function* productPages(
   { index, scope, paced }: Snapshot,
-  search: { query: object; sort: string[] },
+  { query, sort }: { query: object; sort?: string[] },
   size: number,
 ): AsyncGenerator<Product[]> {
-  const { space } = index.layout;
-  const slots = new Map(index.slots.map((slot) => [slotField(space, slot, "vector"), slot]));
-  const wanted = { ...search, seq_no_primary_term: true, docvalue_fields: [...slots.keys()] };
-  const pageSize = Math.min(2_000, Math.ceil(VALUES_A_PAGE / space.dims / slots.size));
-  for (let taken = 0, after: unknown[] | undefined; taken < size; ) {
-    const body = { ...wanted, size: Math.min(pageSize, size - taken), search_after: after };
+  const { layout, slots } = index;
+  const { space } = layout;
+  const docvalue_fields = slots.flatMap((slot) => vectorFields(space, slot));
+  const pageSize = Math.min(2_000, Math.ceil(VALUES_A_PAGE / space.dims / slots.length));
+  async function search(page: Page): Promise<Hit[]> {
+    const body = { query, ...page, seq_no_primary_term: true, docvalue_fields };
     const { value } = await paced(() => searchIn<{ hits?: { hits: Hit[] } }>(scope, body, WANTED));
-    if (!value.hits) return;
-    const { hits } = value.hits;
-    [taken, after] = [taken + hits.length, hits.at(-1)?.sort];
-    yield hits.map(({ _id: id, _seq_no: seqNo, fields = {} }) => ({
-      id,
-      seqNo,
-      vectors: new Map(
-        Object.entries(fields).map(([field, [vector = []]]) => [
-          slots.get(field) as string,
-          vector,
-        ]),
-      ),
-    }));
+    return value.hits?.hits ?? [];
+  }
+  for await (const hits of pagesInOrder(search, { before: sort, pageSize, limit: size })) {
+    const products = hits.map(({ _id: id, _seq_no: seqNo, fields }) => {
+      const vectors = slots.flatMap((slot) => {
+        const vector = vectorIn(fields, space, slot);
+        return vector ? [[slot, vector] as const] : [];
+      });
+      return { id, seqNo, vectors: new Map(vectors) };
+    });
+    yield products.filter(({ vectors }) => vectors.size > 0);
   }
 }
 

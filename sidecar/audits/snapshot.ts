@@ -1,6 +1,7 @@
 /** Reads one index as it is at one moment, so that live writes do not show up as misses. */
 import { setTimeout } from "node:timers/promises";
 import { postWith } from "../cluster/client.ts";
+import { openPointInTime } from "../cluster/point-in-time.ts";
 import { LookalikeError } from "../errors.ts";
 import type { JobContext } from "../jobs/job-type.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
@@ -8,8 +9,6 @@ import { hasAnyVector } from "../search/knn.ts";
 import { countIn, type Scope } from "../search/neighbours.ts";
 import type { Parts } from "./parts.ts";
 
-/** Each search renews it. */
-const KEEP_ALIVE = "10m";
 /** While clients are being served, a search is followed by a rest of this many times its length. */
 const REST = { asked: 0.5, automatic: 3 };
 
@@ -38,9 +37,7 @@ export async function withSnapshot<Result>(
   { signal, automatic }: Pick<JobContext, "signal" | "automatic">,
   read: (snapshot: Snapshot) => Promise<Result>,
 ): Promise<Result> {
-  const opening = { index: index.name, keep_alive: KEEP_ALIVE };
-  const { id } = await client.openPointInTime(opening, { signal });
-  const pit = { id, keep_alive: KEEP_ALIVE };
+  const { pit, close } = await openPointInTime(client, index.name, signal);
   const scope = { post: postWith(client, signal), sections: { pit } };
 
   const paced: Snapshot["paced"] = async (work) => {
@@ -57,8 +54,7 @@ export async function withSnapshot<Result>(
   try {
     return await read({ index, scope, products: await count(), count, paced });
   } finally {
-    // It expires by itself if this fails.
-    await client.closePointInTime({ id }).catch(() => {});
+    await close();
   }
 }
 

@@ -1,6 +1,7 @@
 import { quantile } from "simple-statistics";
 import { z } from "zod";
 import { statusOf } from "../cluster/client.ts";
+import { dialectsOf } from "../profiles/dialect.ts";
 import { findNeighbours, type Neighbour } from "../search/neighbours.ts";
 import { AUDITED_K, exactPlan, type Plan } from "../search/plans.ts";
 import { type Interval, intervalOf, precisionOf } from "./precision.ts";
@@ -26,7 +27,7 @@ export function createTrial({ index, scope, paced }: Snapshot, onQuery: () => vo
   function search({ vector, filter, leftOut }: Query, plan: Plan): Promise<Neighbour[]> {
     const required = filter?.required ?? [];
     const excluded = [...(filter?.excluded ?? []), { ids: { values: leftOut } }];
-    const where = { space: index.layout.space, slots: index.slots };
+    const where = { space: index.layout.space, slots: index.slots, dialects: dialectsOf([index]) };
     return findNeighbours(scope, { ...where, vector, k: AUDITED_K, required, excluded, plan });
   }
 

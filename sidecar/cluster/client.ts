@@ -1,8 +1,10 @@
 import { Client, errors, Transport } from "@elastic/elasticsearch";
 import { LookalikeError, messageOf } from "../errors.ts";
 import type { Post } from "../proxy/caller.ts";
+import type { Nodes } from "../proxy/nodes.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
+import { sharing } from "./shared-nodes.ts";
 
 /** Speaks plain JSON. By default the client asks for its own major version, which 8.x refuses. */
 class AnyVersionTransport extends Transport {
@@ -12,12 +14,17 @@ class AnyVersionTransport extends Transport {
 }
 
 /** Carries the sidecar's own credentials: for mappings and jobs, never for a caller's request. */
-export function createClusterClient(upstream: Settings["upstream"], ca?: Buffer): Client {
+export function createClusterClient(
+  upstream: Settings["upstream"],
+  ca?: Buffer,
+  shared?: Nodes,
+): Client {
   return new Client({
     nodes: upstream.nodes,
     auth: upstream.auth,
     tls: { ca },
     Transport: AnyVersionTransport,
+    ...(shared && sharing(shared)),
     requestTimeout: 30_000,
     maxRetries: upstream.nodes.length,
   });

@@ -1,8 +1,16 @@
 import type { Client, estypes } from "@elastic/elasticsearch";
 import ms from "ms";
 import { clusterError, isBlocked, statusOf } from "./client.ts";
+import { type Dialect, dialectFor, supportedEngine } from "./engine.ts";
 
-const SETTINGS = ["uuid", "number_of_shards", "number_of_replicas", "gc_deletes", "final_pipeline"];
+const SETTINGS = [
+  "uuid",
+  "number_of_shards",
+  "number_of_replicas",
+  "gc_deletes",
+  "final_pipeline",
+  "version.created",
+];
 
 export interface MappedField {
   type?: string;
@@ -23,6 +31,8 @@ export interface IndexDescription {
   gcDeletesMs: number;
   /** It runs on every index operation, and cannot be skipped. */
   hasFinalPipeline: boolean;
+  /** What it takes if it maps no vectors yet. `dialectOf` gives the one that it has. */
+  defaultDialect: Dialect;
   /** Only the fields that were asked for. */
   mapping: MappedField & Pick<estypes.MappingTypeMapping, "_source" | "dynamic_templates">;
 }
@@ -47,6 +57,7 @@ export async function describeIndices(
     SETTINGS.map((name) => `settings.index.${name}`),
     ["_source", "dynamic_templates", ...mapped].map((part) => `mappings.${part}`),
   );
+  const engine = await supportedEngine(client);
   try {
     const reply = await client.indices.get({
       index: expression,
@@ -63,6 +74,7 @@ export async function describeIndices(
         replicas: Number(settings?.index?.number_of_replicas),
         gcDeletesMs: ms(`${settings?.index?.gc_deletes ?? "60s"}` as ms.StringValue) ?? 0,
         hasFinalPipeline: (settings?.index?.final_pipeline ?? "_none") !== "_none",
+        defaultDialect: dialectFor(engine, Number(settings?.index?.version?.created)),
         names,
         aliases,
         dataStream,

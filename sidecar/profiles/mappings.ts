@@ -3,6 +3,7 @@ import { clusterError, reasonOf, statusOf } from "../cluster/client.ts";
 import { fieldAt } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Coverage, CoveredIndex } from "./coverage.ts";
+import { dialectOf } from "./dialect.ts";
 import { mappingOf, PRIVATE, ROOT, styleField } from "./stored-shape.ts";
 
 interface Options {
@@ -20,7 +21,7 @@ export interface Mappings {
 function refuseForeignField(index: CoveredIndex): void {
   const root = fieldAt(index.mapping, ROOT);
   if (!root || root.properties?.[PRIVATE]) return;
-  const ours = mappingOf(index.layout.space, []).properties ?? {};
+  const ours = mappingOf(index.layout.space, [], dialectOf(index)).properties ?? {};
   const fields = Object.keys(root.properties ?? {});
   if (fields.length > 0 && fields.every((field) => field in ours) && root.type !== "nested") return;
   throw new LookalikeError("conflict", `[${index.name}] has a field [${ROOT}] of its own`);
@@ -52,9 +53,9 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     // Without `dynamic: false` the fields were mapped by chance, and the cluster must compare them.
     const mappedByUs = `${fieldAt(index.mapping, ROOT)?.dynamic}` === "false";
     const wantsStyles = options?.styles || space.styles.length > 0;
-    const lacksStyles = wantsStyles && !fieldAt(index.mapping, styleField(space, "a", "vector"));
+    const lacksStyles = wantsStyles && !fieldAt(index.mapping, styleField(space, "a", "stamp"));
     if (slots.length > index.slots.length || !mappedByUs || lacksStyles)
-      properties[ROOT] = mappingOf(space, slots, wantsStyles);
+      properties[ROOT] = mappingOf(space, slots, dialectOf(index), wantsStyles);
     if (options?.beforeWrite && profile.vector && isLeftToChance(index, profile.vector.field)) {
       // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.
       properties[profile.vector.field] = { type: "object", enabled: false };

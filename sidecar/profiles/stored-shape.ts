@@ -1,6 +1,7 @@
 /** What Lookalike keeps in a document, and its mapping. Described in docs/architecture.md. */
 
 import type { estypes } from "@elastic/elasticsearch";
+import type { Dialect } from "../cluster/engine.ts";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import type { Look } from "../outfits/product.ts";
 import { STYLE_DIMS } from "../outfits/style.ts";
@@ -26,6 +27,8 @@ export type StoredSlot = Clearable<{
   modified: string;
   tokens: number[];
   vector: number[];
+  /** In the script dialect: `vector` again, as little-endian float32 in base64. */
+  vector_bytes: string;
   /** The colors of the product in it, from which its tag can be worked out again. */
   colors: string;
   /** Shows that a sidecar made all this from that URL. */
@@ -59,7 +62,7 @@ type Bank = (typeof styleBanks)[number];
 
 /** `stamp` tells which trained model the vector is from, and `kind` which category it sees in the photo. */
 export type StoredStyles = Clearable<
-  Record<Bank, { stamp: number; kind?: number; vector: number[] }>
+  Record<Bank, { stamp: number; kind?: number; vector: number[]; vector_bytes?: string | null }>
 >;
 export type StylesBySpace = Record<string, StoredStyles | null>;
 
@@ -185,19 +188,25 @@ export const slotField = (space: Pick<Space, "id">, slot: string, part: keyof St
 export const styleField = (space: Space, bank: Bank, part: "stamp" | "kind" | "vector"): string =>
   `${ROOT}.${PRIVATE}.${STYLES}.${space.id}.${bank}.${part}`;
 
+function vectorMapping(
+  dialect: Dialect,
+  dims: number,
+  type: "flat" | "int8_flat",
+): Record<string, estypes.MappingProperty> {
+  if (dialect === "script") return { vector_bytes: { type: "binary", doc_values: true } };
+  const index_options = { type };
+  return {
+    vector: { type: "dense_vector", dims, index: true, similarity: "dot_product", index_options },
+  };
+}
+
 /** Both banks at once: they are all that any number of trainings will need. */
-function stylesMapping(space: Space): estypes.MappingObjectProperty {
+function stylesMapping(space: Space, dialect: Dialect): estypes.MappingObjectProperty {
   const bank: estypes.MappingObjectProperty = {
     properties: {
       stamp: { type: "long" },
       kind: { type: "long" },
-      vector: {
-        type: "dense_vector",
-        dims: STYLE_DIMS,
-        index: true,
-        similarity: "dot_product",
-        index_options: { type: "flat" },
-      },
+      ...vectorMapping(dialect, STYLE_DIMS, "flat"),
     },
   };
   const banks = Object.fromEntries(styleBanks.map((name) => [name, bank]));
@@ -207,19 +216,14 @@ function stylesMapping(space: Space): estypes.MappingObjectProperty {
 export function mappingOf(
   space: Space,
   slots: string[],
+  dialect: Dialect,
   withStyles = false,
 ): estypes.MappingObjectProperty {
   const slotMapping: estypes.MappingObjectProperty = {
     properties: {
       source: { type: "long", coerce: true, doc_values: false },
       tokens: { type: "long" },
-      vector: {
-        type: "dense_vector",
-        dims: space.dims,
-        index: true,
-        similarity: "dot_product",
-        index_options: { type: "int8_flat" },
-      },
+      ...vectorMapping(dialect, space.dims, "int8_flat"),
     },
   };
   const slotMappings = Object.fromEntries(slots.map((slot) => [slot, slotMapping]));
@@ -233,7 +237,7 @@ export function mappingOf(
         properties: {
           waiting: { properties: { host: { type: "long" }, due: { type: "long" } } },
           [space.id]: { properties: slotMappings },
-          ...(withStyles && { [STYLES]: stylesMapping(space) }),
+          ...(withStyles && { [STYLES]: stylesMapping(space, dialect) }),
         },
       },
     },

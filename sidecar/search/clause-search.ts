@@ -1,5 +1,6 @@
 import type { QueryImages } from "../images/query-images.ts";
 import type { Timer } from "../metrics/timer.ts";
+import { dialectsOf } from "../profiles/dialect.ts";
 import type { Caller } from "../proxy/caller.ts";
 import { type Json, textOf } from "../proxy/json-spans.ts";
 import { RawJson } from "../proxy/splice.ts";
@@ -69,17 +70,18 @@ export async function prepareSearch(
   if (clause.profile) required.push({ terms: { _index: target.indices.map(({ name }) => name) } });
 
   const { space, slots } = target;
+  const dialects = dialectsOf(target.indices);
   const minSimilarity = clause.min_similarity;
   if (style) {
     required.push(...style.required);
     excluded.push(...style.excluded);
-    const search = { ...style, space, slots, minSimilarity, required, excluded };
+    const search = { ...style, space, slots, dialects, minSimilarity, required, excluded };
     // The field holds floats, so a scan of it is exact as it stands.
     return async (k) => ({ ...search, k, plan: { name: "exact", depth: k } });
   }
   return async (k) => {
     const wish = { vector, k, narrowing, caller: view, pinned: scope.sections?.pit !== undefined };
     const plan = clause.exact ? exactPlan : await planner.choose(target, wish);
-    return { space, slots, vector, k, minSimilarity, required, excluded, plan };
+    return { space, slots, dialects, vector, k, minSimilarity, required, excluded, plan };
   };
 }

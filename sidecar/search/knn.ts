@@ -1,9 +1,12 @@
-/** The Elasticsearch dialect: how a search for neighbours is spelt on 8.18 and later. */
+/** How a search for neighbours is spelt: with `knn`, or with a script in its place. */
+import type { Dialect } from "../cluster/engine.ts";
+import { vectorFields } from "../profiles/dialect.ts";
 import { type Space, slotField } from "../profiles/stored-shape.ts";
 import { RawJson } from "../proxy/splice.ts";
 import { type Codebook, firstPosition } from "../tokens/codebook.ts";
 import { roundedVector } from "../tokens/vectors.ts";
 import type { Plan } from "./plans.ts";
+import { type Scoring, scriptScore } from "./script.ts";
 
 /** Stored vectors are rounded, so a photo's cosine with itself may fall just short of 1. */
 const ROUNDING = 5e-6;
@@ -16,6 +19,8 @@ export interface Filter {
 export interface NeighbourSearch extends Filter {
   space: Space;
   slots: string[];
+  /** Of the indices that are searched. */
+  dialects?: Dialect[];
   /** Searched in place of the slots, as one vector for the whole product. */
   vectorField?: string;
   vector: ArrayLike<number>;
@@ -33,9 +38,8 @@ export const filterQuery = ({ required, excluded }: Filter): object => ({
 export const anyOf = (should: object[]): object =>
   should.length > 0 ? { bool: { should } } : { match_none: {} };
 
-export const hasVector = (space: Pick<Space, "id">, slot: string): object => ({
-  exists: { field: slotField(space, slot, "vector") },
-});
+export const hasVector = (space: Pick<Space, "id">, slot: string): object =>
+  anyOf(vectorFields(space, slot).map((field) => ({ exists: { field } })));
 
 export const hasAnyVector = (space: Space, slots: string[]): object =>
   anyOf(slots.map((slot) => hasVector(space, slot)));
@@ -63,7 +67,7 @@ function candidates(space: Space, slot: string, { probes }: Plan): unknown[] {
 }
 
 /** One for each slot. The same object serves as a `knn` query and as a `knn` section. */
-export function knnBySlot(search: NeighbourSearch): object[] {
+export function knnBySlot(search: NeighbourSearch): Scoring[] {
   const { space, k, minSimilarity, required, excluded, plan } = search;
   const vector = new RawJson(JSON.stringify(roundedVector(search.vector)));
   const exclusions = excluded.length > 0 ? [{ bool: { must_not: excluded } }] : [];
@@ -81,7 +85,15 @@ export function knnBySlot(search: NeighbourSearch): object[] {
   }));
 }
 
-/** Scores a product by its best image. Matches up to `k` on each shard and in each slot. */
+/** Each matches nothing in an index of the other dialect. */
+const QUERIES: Record<Dialect, (scoring: Scoring) => object> = {
+  knn: (knn) => ({ knn }),
+  script: scriptScore,
+};
+
+/** Scores a product by its best image. Matches the nearest `k` at least, and may match many more. */
 export function bestSlotQuery(search: NeighbourSearch, options: object = {}): object {
-  return { dis_max: { queries: knnBySlot(search).map((knn) => ({ knn })), ...options } };
+  const slots = knnBySlot(search);
+  const queries = (search.dialects ?? ["knn"]).flatMap((dialect) => slots.map(QUERIES[dialect]));
+  return { dis_max: { queries, ...options } };
 }

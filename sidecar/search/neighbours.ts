@@ -1,4 +1,5 @@
-import { type Space, slotField } from "../profiles/stored-shape.ts";
+import { vectorFields, vectorIn } from "../profiles/dialect.ts";
+import type { Space } from "../profiles/stored-shape.ts";
 import { ClusterRefusal, type Post } from "../proxy/caller.ts";
 import { toJson } from "../proxy/splice.ts";
 import { anyOf, bestSlotQuery, type NeighbourSearch } from "./knn.ts";
@@ -77,11 +78,11 @@ export async function findVectors(
   { space, slots }: { space: Space; slots: string[] },
   search: { query: object; size: number },
 ): Promise<{ id: string; vector?: number[] }[]> {
-  const names = slots.map((slot) => slotField(space, slot, "vector"));
+  const names = slots.flatMap((slot) => vectorFields(space, slot));
   const hits = await hitsIn(scope, { ...search, docvalue_fields: names });
   return hits.map(({ _id, fields }) => ({
     id: _id,
-    vector: names.map((name) => fields?.[name]?.[0] as number[] | undefined).find(Boolean),
+    vector: slots.map((slot) => vectorIn(fields, space, slot)).find(Boolean),
   }));
 }
 

@@ -46,7 +46,7 @@ function checkedClause({ clause: json, misplaced }: Found): Clause {
  */
 function substitute(
   neighbours: Neighbour[],
-  { space, slots, vectorField, vector }: NeighbourSearch,
+  search: NeighbourSearch,
   { scored }: Found,
   { boost, _name }: Clause,
 ): object {
@@ -54,7 +54,7 @@ function substitute(
   if (!scored || neighbours.length === 0) return { bool: { filter: these, _name } };
   const k = neighbours.length;
   const plan: Plan = { name: "exact", depth: k };
-  const again = { space, slots, vectorField, vector, k, required: [these], excluded: [], plan };
+  const again = { ...search, minSimilarity: undefined, k, required: [these], excluded: [], plan };
   return bestSlotQuery(again, { boost, _name });
 }
 
@@ -85,8 +85,8 @@ export function createClauseRewriter(parts: Parts): Rewrite {
       const searchWith = await prepareSearch(parts, request.caller, scope, { found, clause });
       const search = await searchWith(clause.k ?? defaultK(request, sections));
       plans.push(search.plan.name);
-      const inOneRequest =
-        all.length === 1 && found.alone && search.slots.length === 1 && takesKnnSection(request);
+      const oneKnn = search.slots.length === 1 && !search.dialects?.includes("script");
+      const inOneRequest = all.length === 1 && found.alone && oneKnn && takesKnnSection(request);
       if (!inOneRequest) {
         const groups = clause.k === undefined && !found.negated && groupsWanted(request, sections);
         const neighbours = await (groups

@@ -18,7 +18,8 @@ const SCOPE_PARAMETERS = [
   "allow_no_indices",
   "expand_wildcards",
 ];
-const SCOPE_SECTIONS = ["pit", "runtime_mappings"];
+/** OpenSearch calls its runtime fields `derived`. */
+const SCOPE_SECTIONS = ["pit", "runtime_mappings", "derived"];
 
 /**
  * All that is known to mean the same beside a `knn` section as beside a query. A section breaks a

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ndjson, ok } from "./support/http.ts";
+import { isOpenSearch, openPointInTime } from "./support/opensearch.ts";
 import { useShop } from "./support/shop.ts";
 import { cosine, load, nearest, randomVectors } from "./support/vectors.ts";
 
@@ -258,11 +259,14 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
       source_content_type: "application/json",
     });
     expect(idsOf(await shop.call("GET", `/clause/_search?${source}`))).toEqual(top);
-    const runtime = { runtime_mappings: { title: { type: "keyword" } }, explain: false };
-    expect(await all(clause({ filter: { term: { title: "red dress" } } }), runtime)).toEqual(
+    const whole = { type: "keyword", script: { source: "emit(params._source.title)" } };
+    const [field, runtime] = isOpenSearch(version)
+      ? ["whole", { derived: { whole } }]
+      : ["title", { runtime_mappings: { title: { type: "keyword" } }, explain: false }];
+    expect(await all(clause({ filter: { term: { [field]: "red dress" } } }), runtime)).toEqual(
       ids(expected(100, ({ title }) => title === "red dress")),
     );
-    const { id } = (await shop.call("POST", "/clause/_pit?keep_alive=1m")).body;
+    const id = await openPointInTime(shop.call, version, "clause");
     expect(idsOf(await search({ ...body, pit: { id } }, "/_search"))).toEqual(top);
     const first = await search({ ...body, size: 2 }, "/clause/_search?scroll=1m");
     const second = await search({ scroll_id: first.body._scroll_id }, "/_search/scroll");
@@ -272,7 +276,8 @@ describe.each(VERSIONS)("the clause over five shards on %s", (version) => {
 
   it("fails only the bad searches of a multi-search", async () => {
     const body = ndjson(
-      "",
+      // OpenSearch skips a blank first line.
+      isOpenSearch(version) ? {} : "",
       { size: 3, query: clause() },
       { index: "clause" },
       { query: clause({ vector: [1] }) },

@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ok } from "./support/http.ts";
+import { openPointInTime } from "./support/opensearch.ts";
 import { useShop } from "./support/shop.ts";
 import { cosine, load, randomVectors } from "./support/vectors.ts";
 
@@ -104,7 +105,7 @@ describe.each(VERSIONS)("paging and counting on %s", (version) => {
     });
 
     it("pages a point in time, and does not see a closer product that came since", async () => {
-      const { id } = (await search(undefined, `/${index}/_pit?keep_alive=1m`)).body;
+      const id = await openPointInTime(shop.call, version, index);
       await rewrite([{ id: "late", embedding: vector }]);
       const found = await pages(
         { query: clause(), sort: "_score", pit: { id } },

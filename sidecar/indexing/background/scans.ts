@@ -1,10 +1,9 @@
 /** Lists documents in the order of their sequence numbers, which makes one number a place to resume. */
 import type { Client, estypes } from "@elastic/elasticsearch";
+import { openPointInTime, type Page, pagesInOrder } from "../../cluster/point-in-time.ts";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import type { Reference } from "./read-documents.ts";
 
-const KEEP_ALIVE = "10m";
-const BEST_FIRST = ["_score", "_seq_no"];
 const IDS_A_SEARCH = 2_000;
 const WANTED = "pit_id,hits.hits._id,hits.hits._routing,hits.hits.sort,hits.hits.matched_queries";
 
@@ -16,26 +15,25 @@ export interface Listed extends Reference {
 
 export type Query = estypes.QueryDslQueryContainer;
 
-async function list(client: Client, search: estypes.SearchRequest, signal: AbortSignal) {
-  const seqNoAt = search.sort === BEST_FIRST ? 1 : 0;
+async function search(client: Client, request: estypes.SearchRequest, signal: AbortSignal) {
   const shared = {
     _source: false,
     track_total_hits: false,
     allow_partial_search_results: false,
     sort: ["_seq_no"],
   };
-  const reply = await client.search({ ...shared, ...search, filter_path: WANTED }, { signal });
-  const hits = reply.hits?.hits ?? [];
-  const listed = hits.map(
-    ({ _id, _routing, sort, matched_queries }): Listed => ({
-      id: `${_id}`,
-      routing: _routing,
-      seqNo: Number(sort?.[seqNoAt]),
-      matched: matched_queries as string[] | undefined,
-    }),
-  );
-  return { listed, last: hits.at(-1)?.sort, pitId: reply.pit_id } as const;
+  const reply = await client.search({ ...shared, ...request, filter_path: WANTED }, { signal });
+  if (request.pit && reply.pit_id) request.pit.id = reply.pit_id;
+  return reply.hits?.hits ?? [];
 }
+
+const listedOf = (hits: estypes.SearchHit[], seqNoAt = 0): Listed[] =>
+  hits.map(({ _id, _routing, sort, matched_queries }) => ({
+    id: `${_id}`,
+    routing: _routing,
+    seqNo: Number(sort?.[seqNoAt]),
+    matched: matched_queries as string[] | undefined,
+  }));
 
 function* pagesOf(listed: Listed[], size: number): Generator<Listed[]> {
   for (let from = 0; from < listed.length; from += size) yield listed.slice(from, from + size);
@@ -57,30 +55,19 @@ export async function* snapshotPages(
   scan: Scan & { bestFirst?: boolean },
 ): AsyncGenerator<Listed[]> {
   const { query, pageSize, signal } = scan;
-  const order = scan.bestFirst && { sort: BEST_FIRST };
-  let { id } = await client.openPointInTime({ index, keep_alive: KEEP_ALIVE }, { signal });
+  const before = scan.bestFirst ? ["_score"] : [];
+  const { pit, close } = await openPointInTime(client, index, signal);
   // Renewed by the clock, because a throttled job may take an hour over one search's worth.
   const renew = setInterval(() => {
-    client
-      .search({ size: 0, track_total_hits: false, pit: { id, keep_alive: KEEP_ALIVE } })
-      .catch(() => {});
+    client.search({ size: 0, track_total_hits: false, pit }).catch(() => {});
   }, 4 * 60_000);
   try {
-    for (let search_after: estypes.SortResults | undefined; ; ) {
-      const pit = { id, keep_alive: KEEP_ALIVE };
-      const {
-        listed,
-        last,
-        pitId = id,
-      } = await list(client, { pit, query, ...order, search_after, size: IDS_A_SEARCH }, signal);
-      if (!last) return;
-      [id, search_after] = [pitId, last];
-      yield* pagesOf(listed, pageSize);
-    }
+    const next = (page: Page) => search(client, { pit, query, ...page }, signal);
+    for await (const hits of pagesInOrder(next, { before, pageSize: IDS_A_SEARCH }))
+      yield* pagesOf(listedOf(hits, before.length), pageSize);
   } finally {
     clearInterval(renew);
-    // It expires by itself if this fails.
-    await client.closePointInTime({ id }).catch(() => {});
+    await close();
   }
 }
 
@@ -93,14 +80,10 @@ export async function* livePages(
   const { query, pageSize: size, shard, signal } = scan;
   const preference = shard === undefined ? undefined : `_shards:${shard}`;
   for (let search_after: estypes.SortResults | undefined; ; ) {
-    const { listed, last } = await list(
-      client,
-      { index, preference, query, search_after, size },
-      signal,
-    );
-    if (!last) return;
-    search_after = last;
-    yield listed;
+    const hits = await search(client, { index, preference, query, search_after, size }, signal);
+    if (hits.length === 0) return;
+    search_after = hits.at(-1)?.sort;
+    yield listedOf(hits);
   }
 }
 
@@ -111,7 +94,7 @@ export async function listOnce(
   query: Query,
   signal: AbortSignal,
 ): Promise<Listed[]> {
-  return (await list(client, { index, query }, signal)).listed;
+  return listedOf(await search(client, { index, query }, signal));
 }
 
 export async function highestSeqNo(
@@ -120,11 +103,11 @@ export async function highestSeqNo(
   shard: number,
   signal: AbortSignal,
 ): Promise<number> {
-  const search = {
+  const request = {
     index,
     preference: `_shards:${shard}`,
     size: 1,
     sort: [{ _seq_no: "desc" as const }],
   };
-  return (await list(client, search, signal)).listed[0]?.seqNo ?? -1;
+  return listedOf(await search(client, request, signal))[0]?.seqNo ?? -1;
 }
