@@ -1,4 +1,5 @@
 import type { ZodError } from "zod";
+import { isDiskFull } from "./disk.ts";
 
 /** Every error that the product raises itself. The table in docs/errors.md is generated from this. */
 export const errorCodes = {
@@ -57,6 +58,7 @@ export const errorCodes = {
     meaning: "One of several sidecars lacks the current snapshot, or is a second primary.",
   },
   invalid_backup: { status: 400, meaning: "A backup cannot be made, read or restored." },
+  disk_full: { status: 507, meaning: "The disk of the data folder has no room for a change." },
 } as const;
 
 export type ErrorCode = keyof typeof errorCodes;
@@ -79,12 +81,14 @@ export interface ErrorBody {
   status: number;
 }
 
+const unforeseen = (error: unknown): LookalikeError =>
+  isDiskFull(error)
+    ? new LookalikeError("disk_full", "the disk of LOOKALIKE_DATA_DIR is full")
+    : new LookalikeError("internal", "Lookalike failed; its log has the detail");
+
 /** Elasticsearch's own error shape, which its clients know how to report. */
 export function errorBody(error: unknown): ErrorBody {
-  const { code, message } =
-    error instanceof LookalikeError
-      ? error
-      : new LookalikeError("internal", "Lookalike failed; its log has the detail");
+  const { code, message } = error instanceof LookalikeError ? error : unforeseen(error);
   const cause = { type: `lookalike_${code}`, reason: message };
   return { error: { root_cause: [cause], ...cause }, status: errorCodes[code].status };
 }

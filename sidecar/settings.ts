@@ -94,6 +94,9 @@ export const variables = z.object({
     .describe("Image vectors remembered by URL, about 2 KB of disk each."),
   MAX_BODY_MB: amount.prefault(100).describe("Largest write or search body, after inflating."),
   WRITE_WAIT_SECONDS: seconds.prefault(5).describe("How long a write waits for its images."),
+  STOP_DELAY_SECONDS: seconds
+    .prefault(0)
+    .describe("How long to serve on after SIGTERM, while `/_lookalike/ready` answers 503."),
   REPAIR_SECONDS: seconds
     .prefault(30)
     .describe("How often to look for images that were changed past the sidecar; 0 never does."),
@@ -148,6 +151,7 @@ export interface Settings {
   };
   fetchesPerHost: number;
   writeWaitMs: number;
+  stopDelayMs: number;
   repairEveryMs: number;
   watchEveryMs: number;
   imageCacheEntries: number;
@@ -213,6 +217,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     },
     fetchesPerHost: set.FETCHES_PER_HOST,
     writeWaitMs: set.WRITE_WAIT_SECONDS * 1000,
+    stopDelayMs: set.STOP_DELAY_SECONDS * 1000,
     repairEveryMs: set.REPAIR_SECONDS * 1000,
     watchEveryMs: set.WATCH_SECONDS * 1000,
     imageCacheEntries: set.IMAGE_CACHE_ENTRIES,

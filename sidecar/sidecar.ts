@@ -1,6 +1,7 @@
 /** The composition root: the one place where the parts are made and handed to each other. */
 
 import { mkdirSync, readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import { requireToken } from "./api/access.ts";
 import { readOrMakeTokens, type Tokens } from "./api/admin-token.ts";
@@ -38,6 +39,7 @@ import { createPlaceholders } from "./duplicates/placeholders.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import type { Embedder } from "./embedding/embedder.ts";
 import { createEmbedders } from "./embedding/embedders.ts";
+import { createHealth } from "./health.ts";
 import { createImageFetcher } from "./images/fetcher.ts";
 import { createImageWork } from "./images/image-work.ts";
 import { createProductImages } from "./images/product-images.ts";
@@ -81,6 +83,7 @@ import { openDatabase } from "./store/database.ts";
 import { createDuplicateStore } from "./store/duplicates.ts";
 import { createFactStore } from "./store/index-facts.ts";
 import { createJobStore } from "./store/jobs.ts";
+import { lasting } from "./store/lasting-facts.ts";
 import { createOutfitSetStore } from "./store/outfit-sets.ts";
 import { createPlaceholderStore } from "./store/placeholders.ts";
 import { createPlanStore } from "./store/plans.ts";
@@ -107,8 +110,8 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
   const shippedColors = parseColorFile(readFileSync(DEFAULT_COLOR_FILE, "utf8"));
   const database = openDatabase(dataDir);
-  const client = createClusterClient(settings.upstream, ca);
   const upstream = createUpstream(settings.upstream.nodes, ca);
+  const client = createClusterClient(settings.upstream, ca, upstream.nodes);
   const rights = createRights();
 
   const onDownload = downloadProgressBar();
@@ -146,6 +149,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const placeholders = createPlaceholders(createPlaceholderStore(database));
   const groups = createDuplicateStore(database);
 
+  const facts = lasting(createFactStore(database), log);
   const traffic = createTraffic();
   const indexing = createIndexing({
     client,
@@ -158,7 +162,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     tagger: tags.tagger,
     findPlaceholder: placeholders.find,
     images: createProductImages(imageWork, settings.fetchesPerHost, monitor),
-    facts: createFactStore(database),
+    facts,
     clientsAreActive: traffic.isRecent,
     settings,
     log,
@@ -226,6 +230,8 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     log,
   });
 
+  const { nodes } = upstream;
+  const health = createHealth({ nodes, dataDir, running, metrics: monitoring.registry });
   const adminOnly = requireToken(tokens);
   const product = createApi({
     adminOnly,
@@ -260,6 +266,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     ],
     changes,
     running,
+    health,
     log,
   });
   const intercept = createInterceptor({
@@ -281,6 +288,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     await Promise.all([jobs.close(), indexing.stop(), stopWatching?.()]);
     await Promise.all([embedders.close(), fetcher.close(), client.close()]);
     monitoring.close();
+    facts.close();
     database.$client.close();
   }
 
@@ -302,6 +310,11 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     url: proxy.url,
     ...tokens,
     embedder: embedders.default,
-    close: () => proxy.close().then(release),
+    async close() {
+      health.noteStopping();
+      await setTimeout(settings.stopDelayMs);
+      await proxy.close();
+      await release();
+    },
   };
 }

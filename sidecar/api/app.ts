@@ -6,6 +6,7 @@ import { HTTPException } from "hono/http-exception";
 import type { Logger } from "pino";
 import type { ChangeLog } from "../changes/change-log.ts";
 import { LookalikeError } from "../errors.ts";
+import { DEGRADABLE, type Health } from "../health.ts";
 import type { RunningModels } from "../models/running.ts";
 import { failureOf } from "../proxy/failures.ts";
 import { MAX_OUTFIT_BYTES } from "../recommending/outfits/train-job.ts";
@@ -32,9 +33,12 @@ const limitAdminBody: MiddlewareHandler = (context, next) => {
 const health = z.object({
   status: z.literal("ok"),
   version: z.string(),
+  degraded: z.array(z.object({ part: z.enum(DEGRADABLE), reason: z.string() })),
   model: modelStatus.describe("One that serves searches."),
   models: z.array(modelStatus).describe("All that profiles use."),
 });
+
+const readiness = z.object({ ready: z.boolean() });
 
 interface Parts {
   adminOnly: MiddlewareHandler;
@@ -45,6 +49,7 @@ interface Parts {
   ofIndices: Routes[];
   changes: ChangeLog;
   running: RunningModels;
+  health: Health;
   log: Logger;
 }
 
@@ -86,8 +91,22 @@ export function createApi(
     },
     (context) => {
       const [model, models] = [modelStatusOf(running.main()), running.inUse().map(modelStatusOf)];
-      return context.json({ status: "ok" as const, version, model, models }, 200);
+      const degraded = parts.health.degraded();
+      return context.json({ status: "ok" as const, version, degraded, model, models }, 200);
     },
+  );
+  app.openapi(
+    {
+      method: "get",
+      path: "/_lookalike/ready",
+      summary: "Whether a load balancer should send requests here",
+      security: [],
+      responses: { 200: json(readiness, "Serving"), 503: json(readiness, "Stopping") },
+    },
+    (context) =>
+      parts.health.isStopping()
+        ? context.json({ ready: false }, 503)
+        : context.json({ ready: true }, 200),
   );
   for (const [path, routes] of Object.entries(parts.admin)) {
     app.use(`/_lookalike/${path}/*`, adminOnly, limitAdminBody, recordChanges(parts.changes));
