@@ -2,8 +2,16 @@ import { defineConfig } from "vitest/config";
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 300_000 };
 const integration = ["tests/integration/**/*.test.ts"];
-/** `npm run test:console` needs a browser, and `npm run test:runtimes` a native TensorFlow. */
-const ownCommands = ["tests/console/**", "tests/runtimes/**"];
+/** Each has a command of its own, `npm run test:NAME`, as it is slow or needs more than Node. */
+const ownCommands = [
+  "console",
+  "runtimes",
+  "protocol",
+  "security",
+  "opensearch",
+  "fleet",
+  "faults",
+].map((name) => `tests/${name}/**`);
 
 export default defineConfig({
   test: {
