@@ -12,6 +12,8 @@ export const KINDS: Record<Kind, string> = {
   vector_search: "Searches by product or vector",
   write: "Enriched writes",
   analyze: "Analyze",
+  outfit: "Outfits judged",
+  brands: "Similar brands",
   passed_through: "Passed through",
   background_image: "Background images",
 };

@@ -15,6 +15,8 @@ export interface Placeholders {
   add(layout: Layout, placeholder: Pick<Placeholder, "name" | "vector" | "minSimilarity">): void;
   remove(profile: string, name: string): void;
   find: FindPlaceholder;
+  /** Drops what is held in memory, after the store has changed underneath. */
+  reload(): void;
 }
 
 export function createPlaceholders(store: PlaceholderStore): Placeholders {
@@ -61,6 +63,7 @@ export function createPlaceholders(store: PlaceholderStore): Placeholders {
       store.remove(profile, name);
       byProfile.delete(profile);
     },
+    reload: () => byProfile.clear(),
     find: (layout, vector) =>
       inSpace(layout).find(
         (each) =>

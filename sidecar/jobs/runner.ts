@@ -5,7 +5,7 @@ import type { Registry } from "../profiles/registry.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import type { Job, JobStore } from "../store/jobs.ts";
 import type { JobType } from "./job-type.ts";
-import { persistently } from "./persistence.ts";
+import { onceStored, persistently } from "./persistence.ts";
 import { createProgressReporter } from "./progress.ts";
 
 export interface JobRunner {
@@ -57,7 +57,8 @@ export function createJobRunner({ store, registry, types, onFinished, log }: Par
 
   async function run(job: Job, signal: AbortSignal): Promise<void> {
     const { id, checkpoint, automatic } = job;
-    store.update(id, { state: "running" });
+    await onceStored(() => store.update(id, { state: "running" }), signal);
+    if (signal.aborted) return;
     const progress = createProgressReporter((changes) => store.update(id, changes));
     let outcome: Partial<Job>;
     try {
@@ -73,7 +74,7 @@ export function createJobRunner({ store, registry, types, onFinished, log }: Par
       if (!signal.aborted) log.error({ err: error }, `the ${job.type} job ${id} failed`);
       outcome = { state: "failed", error: errorBody(error).error.reason };
     }
-    if (!signal.aborted) finish(id, outcome);
+    await onceStored(() => finish(id, outcome), signal);
   }
 
   function resume(): void {

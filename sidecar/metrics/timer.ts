@@ -15,6 +15,8 @@ export const KINDS = [
   "vector_search",
   "write",
   "analyze",
+  "outfit",
+  "brands",
   "passed_through",
   "background_image",
 ] as const;

@@ -19,6 +19,8 @@ export interface Registry {
   put(profile: Profile, pins?: Pins): void;
   remove(name: string): void;
   onChange(listener: () => void): void;
+  /** Called just before a profile goes. */
+  onRemove(listener: (name: string) => void): void;
 }
 
 export function createRegistry(
@@ -37,6 +39,7 @@ export function createRegistry(
       );
   let layouts = load();
   const listeners: (() => void)[] = [];
+  const leaving: ((name: string) => void)[] = [];
   function reload(): void {
     layouts = load();
     for (const listener of listeners) listener();
@@ -64,9 +67,11 @@ export function createRegistry(
       reload();
     },
     remove(name) {
+      for (const listener of leaving) listener(name);
       store.remove(name);
       reload();
     },
     onChange: (listener) => void listeners.push(listener),
+    onRemove: (listener) => void leaving.push(listener),
   };
 }

@@ -23,6 +23,8 @@ export interface ColorModels {
   add(layout: Layout, model: ColorModel, report: Report): string;
   activate(layout: Layout, id: string): void;
   remove(layout: Layout, id: string): void;
+  /** Drops what is held in memory, after the store has changed underneath. */
+  reload(): void;
 }
 
 export function createColorModels(store: ColorModelStore, shipped: ColorFile): ColorModels {
@@ -54,6 +56,7 @@ export function createColorModels(store: ColorModelStore, shipped: ColorFile): C
     defaultFor,
     get,
     list: store.list,
+    reload: () => inUseByProfile.clear(),
     add({ profile: { name: profile }, space }, model, report) {
       const id = randomUUID();
       const file = formatColorFile({ provenance: `train_color on [${profile}]`, models: [model] });
