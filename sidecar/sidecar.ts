@@ -76,6 +76,7 @@ import { createClauseRewriter } from "./search/rewrite.ts";
 import { createSearchHandler } from "./search/searches.ts";
 import { createTargetFinder } from "./search/targets.ts";
 import type { Settings } from "./settings.ts";
+import { deleteBelongings } from "./store/belongings.ts";
 import { createChangeStore } from "./store/changes.ts";
 import { createCorrectionStore } from "./store/color-corrections.ts";
 import { createColorModelStore } from "./store/color-models.ts";
@@ -232,6 +233,13 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
 
   const { nodes } = upstream;
   const health = createHealth({ nodes, dataDir, running, metrics: monitoring.registry });
+  registry.onRemove((name) => {
+    // First, or a training would store its model afterwards.
+    for (const { id, profile } of jobs.unfinished()) if (profile === name) jobs.cancel(id);
+    deleteBelongings(database, name);
+    for (const held of [shelves, proven, colorModels, placeholders, trained]) held.reload();
+  });
+
   const adminOnly = requireToken(tokens);
   const product = createApi({
     adminOnly,

@@ -140,7 +140,7 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     expect((await shop.finished(id)).result).toMatchObject({ written: 20, skipped: 0 });
   });
 
-  it("fails when its profile is deleted, and passes over an index that is", async () => {
+  it("is cancelled when its profile is deleted, and passes over an index that is", async () => {
     const started = async (index) => {
       await existing(index, 200);
       const id = await shop.startJob(job("backfill", index, { max_per_second: 10 }));
@@ -149,7 +149,7 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     };
     const orphan = await started("orphan");
     await ok(shop.admin("DELETE", "/_lookalike/profiles/orphan"));
-    expect((await shop.finished(orphan)).error).toMatch(/has left the profile/);
+    expect((await shop.job(orphan)).state).toBe("cancelled");
     const vanishing = await started("vanishing");
     await ok(shop.direct("DELETE", "/vanishing"));
     expect(await shop.finished(vanishing)).toMatchObject({
