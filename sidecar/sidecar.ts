@@ -32,6 +32,7 @@ import { trainedModelRoutes } from "./api/trained-models.ts";
 import { loggingPlanChanges } from "./changes/automatic.ts";
 import { createChangeLog } from "./changes/change-log.ts";
 import { createClusterClient, postWith } from "./cluster/client.ts";
+import { refuseOldEngine } from "./cluster/engine.ts";
 import { createShelves } from "./codebooks/shelf.ts";
 import { DEFAULT_COLOR_FILE, parseColorFile } from "./color/model-file.ts";
 import { createFindJob } from "./duplicates/find-job.ts";
@@ -110,9 +111,14 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const ca = settings.upstream.caFile ? readFileSync(settings.upstream.caFile) : undefined;
   const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
   const shippedColors = parseColorFile(readFileSync(DEFAULT_COLOR_FILE, "utf8"));
-  const database = openDatabase(dataDir);
   const upstream = createUpstream(settings.upstream.nodes, ca);
   const client = createClusterClient(settings.upstream, ca, upstream.nodes);
+  await refuseOldEngine(client, log).catch(async (error) => {
+    upstream.close();
+    await client.close();
+    throw error;
+  });
+  const database = openDatabase(dataDir);
   const rights = createRights();
 
   const onDownload = downloadProgressBar();

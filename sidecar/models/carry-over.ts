@@ -10,6 +10,7 @@ import { listOnce } from "../indexing/background/scans.ts";
 import { isImage, PLACEHOLDER_ERROR } from "../indexing/slots.ts";
 import type { JobContext } from "../jobs/job-type.ts";
 import { type CoveredIndex, withLayout } from "../profiles/coverage.ts";
+import { dialectsOf } from "../profiles/dialect.ts";
 import { type Layout, ROOT } from "../profiles/stored-shape.ts";
 import { findNeighbours } from "../search/neighbours.ts";
 import { exactPlan } from "../search/plans.ts";
@@ -65,7 +66,8 @@ async function carryPlaceholder(
     index: indices.map(({ name }) => name).join(),
   };
   const slots = [...new Set(indices.flatMap((index) => withLayout(index, layout).slots))];
-  const search = { space, slots, vector, k: 1, required: [], excluded: [], plan: exactPlan };
+  const where = { space, slots, dialects: dialectsOf(indices) };
+  const search = { ...where, vector, k: 1, required: [], excluded: [], plan: exactPlan };
   const [nearest] = slots.length > 0 ? await findNeighbours(scope, search) : [];
   // Cosines mean different things to different models. No product may come to count as the placeholder.
   const closest = nearest ? 2 * nearest._score - 1 : -1;

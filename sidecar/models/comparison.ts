@@ -10,6 +10,7 @@ import { leaves, valuesAt } from "../indexing/field-values.ts";
 import type { JobContext } from "../jobs/job-type.ts";
 import { stageOf } from "../jobs/progress.ts";
 import { type CoveredIndex, withLayout } from "../profiles/coverage.ts";
+import { dialectsOf } from "../profiles/dialect.ts";
 import { eachModel } from "../profiles/stored-shape.ts";
 import { isObject, jsonIn, members, stringOf } from "../proxy/json-spans.ts";
 import { hasAnyVector } from "../search/knn.ts";
@@ -80,13 +81,10 @@ async function compareIn(
     samples.push(byId);
   }
 
-  async function nearest(
-    { layout, slots }: CoveredIndex,
-    id: string,
-    vector: number[],
-  ): Promise<string[]> {
+  async function nearest(index: CoveredIndex, id: string, vector: number[]): Promise<string[]> {
     const filter = { required: [both], excluded: [{ ids: { values: [id] } }] };
-    const search = { space: layout.space, slots, vector, k: K, ...filter, plan: scanPlan(K) };
+    const where = { space: index.layout.space, slots: index.slots, dialects: dialectsOf([index]) };
+    const search = { ...where, vector, k: K, ...filter, plan: scanPlan(K) };
     return (await paced(() => findNeighbours(scope, search))).value.map(({ _id }) => _id);
   }
 

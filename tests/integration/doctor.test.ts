@@ -1,5 +1,4 @@
 import { expect, inject, it } from "vitest";
-import { isTooOld } from "../../sidecar/cli/doctor/examine-cluster.ts";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
 import { openDatabase } from "../../sidecar/store/database.ts";
 import { createProfileStore } from "../../sidecar/store/profiles.ts";
@@ -58,12 +57,4 @@ it("finds out that the files of a profile's model are gone", async () => {
   const { stdout, exitCode } = await doctor([], env);
   expect(exitCode).toBe(1);
   expect(stdout).toContain("Problem: ours: config.json of ours is missing");
-});
-
-it("knows which versions are too old", () => {
-  expect(["7.17.9", "8.9.0", "8.17.10", "8.18.0", "9.0.0", "10.1.0"].filter(isTooOld)).toEqual([
-    "7.17.9",
-    "8.9.0",
-    "8.17.10",
-  ]);
 });

@@ -4,11 +4,12 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { loggingPlanChanges } from "../../sidecar/changes/automatic.ts";
 import { twoStages } from "../../sidecar/models/change-progress.ts";
 import { editJson, fixture } from "../embedding/support.ts";
+import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ndjson, ok } from "./support/http.ts";
 import { eventually, useShop } from "./support/shop.ts";
 
 // Tiny models throughout: these tests are about where vectors go, not how good they are.
-const shop = useShop("9.2.0", {
+const shop = useShop(VERSIONS[0], {
   LOOKALIKE_MODEL_DIR: fixture("dinov2"),
   LOOKALIKE_RUNTIME: "onnx",
 });

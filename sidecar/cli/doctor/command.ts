@@ -24,10 +24,13 @@ function modelLines({ name, id, dims, has_text: hasText, candidates }: ModelRepo
   return [`Model ${name}${facts}`, ...rows, ""];
 }
 
-function clusterLines({ versions, security, user, notes }: ClusterReport): string[] {
+function clusterLines({ engine, versions, security, user, notes }: ClusterReport): string[] {
   const access =
     security === undefined ? [] : [security ? `signed in as ${user}` : "security is off"];
-  const facts = [`version ${versions.join(" and ") || "unknown"}`, ...access];
+  const facts = [
+    `${engine === "OpenSearch" ? "OpenSearch " : ""}version ${versions.join(" and ") || "unknown"}`,
+    ...access,
+  ];
   return [`Cluster: ${facts.join(", ")}`, ...notes.map((note) => `  ${note}`), ""];
 }
 

@@ -1,11 +1,21 @@
 import { readFileSync } from "node:fs";
 import type { Client } from "@elastic/elasticsearch";
 import { clusterError, createClusterClient, statusOf } from "../../cluster/client.ts";
+import {
+  type Dialect,
+  dialectFor,
+  type Engine,
+  readEngine,
+  whyTooOld,
+} from "../../cluster/engine.ts";
 import { describeIndices, isPlainName } from "../../cluster/indices.ts";
 import { LookalikeError, messageOf } from "../../errors.ts";
 import type { Settings } from "../../settings.ts";
 
 export interface ClusterReport {
+  engine?: Engine["name"];
+  /** Of new indices. Absent when the version is unknown. */
+  dialect?: Dialect;
   /** Of the cluster's nodes. Empty when they could not be read. */
   versions: string[];
   security?: boolean;
@@ -16,7 +26,6 @@ export interface ClusterReport {
   problems: string[];
 }
 
-const OLDEST = "8.18";
 const REQUEST = { requestTimeout: 5_000, maxRetries: 0 };
 const INDEX_PRIVILEGES = {
   manage: "resolving names, adding the mapping and refreshing",
@@ -25,18 +34,9 @@ const INDEX_PRIVILEGES = {
 };
 type IndexPrivilege = keyof typeof INDEX_PRIVILEGES;
 
-export const isTooOld = (version: string): boolean =>
-  version.localeCompare(OLDEST, "en", { numeric: true }) < 0;
-
-/** Empty without the `monitor` privilege. */
-async function versionsOf(client: Client): Promise<string[]> {
-  try {
-    const { nodes } = await client.nodes.info({ filter_path: "nodes.*.version" }, REQUEST);
-    return [...new Set(Object.values(nodes).map(({ version }) => version))].sort();
-  } catch (error) {
-    if (statusOf(error) === 403) return [];
-    throw error;
-  }
+function unlessSecurityIsOff(error: { body?: unknown }): undefined {
+  if (statusOf(error) === 400 && JSON.stringify(error.body).includes("no handler found")) return;
+  throw clusterError("ask for its privileges", error);
 }
 
 /** The indices and aliases that a name stands for today. A name that shows nothing stands for itself. */
@@ -59,11 +59,7 @@ async function examinePrivileges(
   const index = names.length > 0 ? [{ names, privileges }] : [];
   const reply = await client.security
     .hasPrivileges({ cluster: ["monitor"], index }, REQUEST)
-    .catch((error) => {
-      if (statusOf(error) === 400 && JSON.stringify(error.body).includes("no handler found"))
-        return undefined;
-      throw clusterError("ask for its privileges", error);
-    });
+    .catch(unlessSecurityIsOff);
   report.security = reply !== undefined;
   if (!reply) return;
   report.user = reply.username;
@@ -87,6 +83,39 @@ async function examinePrivileges(
   }
 }
 
+/** The plugin cannot be asked what a user may do, only who they are. */
+async function examineSecurityPlugin(client: Client, report: ClusterReport): Promise<void> {
+  const reply = await client.transport
+    .request<{ user_name: string }>(
+      { method: "GET", path: "/_plugins/_security/authinfo" },
+      REQUEST,
+    )
+    .catch(unlessSecurityIsOff);
+  report.security = reply !== undefined;
+  report.user = reply?.user_name;
+  if (reply)
+    report.notes.push("OpenSearch does not list a user's permissions, so they were not checked.");
+}
+
+async function examineEngine(
+  client: Client,
+  engine: Engine,
+  indices: string[],
+  report: ClusterReport,
+): Promise<void> {
+  report.engine = engine.name;
+  report.versions = engine.versions;
+  const refusal = whyTooOld(engine);
+  if (refusal) return void report.problems.push(refusal);
+  if (engine.versions.length > 0) report.dialect = dialectFor(engine);
+  if (report.dialect === "script")
+    report.notes.push(
+      "New indices score their vectors with a script, which is slower than Elasticsearch 8.18's knn.",
+    );
+  if (engine.name === "OpenSearch") await examineSecurityPlugin(client, report);
+  else await examinePrivileges(client, indices, report);
+}
+
 /** Only reads, with the sidecar's own credentials. */
 export async function examineCluster(
   upstream: Settings["upstream"],
@@ -99,8 +128,8 @@ export async function examineCluster(
     try {
       const ca = upstream.caFile ? readFileSync(upstream.caFile) : undefined;
       client = createClusterClient({ ...upstream, nodes: [node] }, ca);
-      report.versions = await versionsOf(client);
-      if (!examined) await examinePrivileges(client, indices, report);
+      const engine = await readEngine(client);
+      if (!examined) await examineEngine(client, engine, indices, report);
       examined = true;
     } catch (error) {
       const explained =
@@ -109,11 +138,6 @@ export async function examineCluster(
     } finally {
       await client?.close();
     }
-  }
-  for (const version of report.versions.filter(isTooOld)) {
-    report.problems.push(
-      `The cluster runs ${version}, and Lookalike needs Elasticsearch ${OLDEST} or later`,
-    );
   }
   return report;
 }
