@@ -1,5 +1,6 @@
 /** How a change to `lookalike` is spelt as a bulk item that cannot overwrite or revive anything. */
 import type { CoveredIndex } from "../../profiles/coverage.ts";
+import { storedJson } from "../../profiles/status-fields.ts";
 import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
 import { type Json, textOf } from "../../proxy/json-spans.ts";
 import { editMembers, splice } from "../../proxy/splice.ts";
@@ -46,8 +47,8 @@ function wouldBeRespelt({ members }: StoredDocument): boolean {
 /** The stored bytes with only `lookalike` changed, on one line. */
 function rewrittenSource(document: StoredDocument, patch: Patch): string {
   const { bytes, start, end } = document.source as Json;
-  const value = merged(document.stored, patch);
-  const added = value === undefined ? undefined : `"${ROOT}":${JSON.stringify(value)}`;
+  const value = merged(document.stored, patch) as Stored | undefined;
+  const added = value === undefined ? undefined : `"${ROOT}":${storedJson(value)}`;
   const source = { bytes: bytes.subarray(start, end), start: 0, end: end - start };
   const text = splice(source.bytes, editMembers(source, isAddedField, added)).toString();
   // A line feed would end the bulk's line. A carriage return is as blank, and ends a comment too.
@@ -69,5 +70,5 @@ export function bulkLines(
   // An update runs no pipeline and cannot drop a field, but it cannot remove a key either.
   const reindex = !index.hasFinalPipeline && (patch === null || wouldBeRespelt(document));
   if (reindex) return `{"index":${address}}\n${rewrittenSource(document, patch)}\n`;
-  return `{"update":${address}}\n${JSON.stringify({ doc: { [ROOT]: patch } })}\n`;
+  return `{"update":${address}}\n{"doc":{"${ROOT}":${storedJson(patch)}}}\n`;
 }
