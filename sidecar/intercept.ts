@@ -6,7 +6,9 @@ import type { Coverage } from "./profiles/coverage.ts";
 import type { Registry } from "./profiles/registry.ts";
 import type { Exchange } from "./proxy/exchange.ts";
 import type { Route } from "./proxy/routes.ts";
+import { addressReached, publishing } from "./proxy/sniffing.ts";
 import type { Traffic } from "./proxy/traffic.ts";
+import { refuseClause } from "./search/barred.ts";
 import type { HandleMultiSearch } from "./search/multi-search.ts";
 import type { ReplyEditor } from "./search/replies.ts";
 import type { HandleSearch } from "./search/searches.ts";
@@ -20,6 +22,8 @@ interface Parts {
   search: HandleSearch;
   multiSearch: HandleMultiSearch;
   replyEditor: ReplyEditor;
+  /** Given to sniffing clients in place of the address that they came by. */
+  publishAddress?: string;
   log: Logger;
 }
 
@@ -44,10 +48,22 @@ export function createInterceptor(
   return async (exchange, route) => {
     const { kind } = route;
     // Health checks and the like are no reason for background work to slow down.
-    if (kind !== "other") parts.traffic.note();
-    if (kind === "search" || kind === "count")
-      return parts.search(exchange, { kind, index: route.index });
-    if (kind === "msearch") return parts.multiSearch(exchange, route.index);
+    if (kind !== "other" && kind !== "nodes") parts.traffic.note();
+    if ("barred" in route && route.barred) await refuseClause(exchange, route.barred);
+    switch (kind) {
+      case "search":
+      case "count":
+      case "explain":
+      case "reindex":
+      case "rank_eval":
+        return parts.search(exchange, { kind, index: route.index });
+      case "msearch":
+        return parts.multiSearch(exchange, route.index);
+      case "nodes": {
+        const address = parts.publishAddress ?? addressReached(exchange.request);
+        return exchange.forward({ editReply: (reply) => publishing(address, reply) });
+      }
+    }
     if (registry.all().length === 0) return exchange.forward();
     if (kind === "write") return parts.write(exchange, route);
     if (kind === "bulk") return parts.write(exchange, { kind, index: route.index });

@@ -11,9 +11,15 @@ import {
   unlessMalformed,
 } from "../proxy/json-spans.ts";
 import { type Edit, editMembers, splice } from "../proxy/splice.ts";
+import { INDEXED } from "./status-fields.ts";
 import { PRIVATE, ROOT } from "./stored-shape.ts";
 
-const KEY_START = Buffer.from(`"${ROOT}`);
+const NAME = Buffer.from(ROOT);
+const [QUOTE, UNDERSCORE] = Buffer.from('"_');
+/** As `fields`, `highlight` and term vectors name them. */
+const PRIVATE_PATHS = [`${ROOT}.${PRIVATE}.`, `${INDEXED}.${ROOT}.`];
+/** More than the private fields of one document can take. */
+const LOOK_AHEAD_BYTES = 2 * 1024 * 1024;
 
 /** An update clears a field by setting it to null, which to a reader means absent. */
 const isHidden = (member: Member): boolean => member.key === PRIVATE || isNull(member);
@@ -24,12 +30,9 @@ function lastBefore(bytes: Buffer, from: number): number {
   return at;
 }
 
-/**
- * Cuts the private fields out of a reply, and leaves every other byte as it is. They are found by
- * their name and not by their place, so hits, inner hits, `top_hits`, gets, `fields` and replies
- * reshaped by `filter_path` are all covered, and the shop's own data is never parsed.
- */
-export function withoutPrivateFields(reply: Buffer): Buffer {
+/** Deals with the keys up to `limit`, and says how far that went. */
+function editsIn(reply: Buffer, limit: number): { edits: Edit[]; reached: number } {
+  let reached = limit;
   const edits: Edit[] = [];
 
   function cut(member: Member, before: number): void {
@@ -44,25 +47,43 @@ export function withoutPrivateFields(reply: Buffer): Buffer {
   }
 
   /** Returns where to look on from. */
-  function visit(at: number): number | undefined {
+  function visit(at: number, before: number): number | undefined {
     // Inside a string a quote has a backslash before it, and only a key has a colon after it.
-    const before = lastBefore(reply, at);
     if (reply[before] !== COMMA && reply[before] !== OPEN_BRACE) return undefined;
     if (reply[skipBlank(reply, reply.indexOf('"', at + 1) + 1, reply.length)] !== COLON)
       return undefined;
     const member = memberAt(reply, at, reply.length);
-    if (member.key.startsWith(`${ROOT}.${PRIVATE}.`)) cut(member, before);
+    if (PRIVATE_PATHS.some((path) => member.key.startsWith(path))) cut(member, before);
     else {
       const inner = member.key === ROOT ? members(member) : [];
       if (!inner.some(({ key }) => key === PRIVATE)) return undefined;
       if (inner.every(isHidden)) cut(member, before);
       else edits.push(...editMembers(member, isHidden, undefined, inner));
     }
+    reached = Math.max(reached, member.end, edits.at(-1)?.end ?? 0);
     return member.end;
   }
 
-  for (let at = reply.indexOf(KEY_START); at >= 0; ) {
-    at = reply.indexOf(KEY_START, unlessMalformed(() => visit(at)) ?? at + 1);
+  for (let name = reply.indexOf(NAME); name >= 0; ) {
+    const at = name - (reply[name - 1] === UNDERSCORE ? 2 : 1);
+    const before = lastBefore(reply, at);
+    if (before >= reached) break;
+    const next = reply[at] === QUOTE ? unlessMalformed(() => visit(at, before)) : undefined;
+    name = reply.indexOf(NAME, next ?? name + 1);
   }
-  return splice(reply, edits);
+  return { edits, reached };
 }
+
+/**
+ * Cuts the private fields out of a reply, and leaves every other byte as it is. They are found by
+ * their name and not by their place, so hits, inner hits, `top_hits`, gets, `fields` and replies
+ * reshaped by `filter_path` are all covered, and the shop's own data is never parsed.
+ */
+export function withoutPrivateFields(reply: Buffer): Buffer {
+  return splice(reply, editsIn(reply, reply.length).edits);
+}
+
+withoutPrivateFields.inPieces = (bytes: Buffer, lookAhead = LOOK_AHEAD_BYTES) => {
+  const { edits, reached } = editsIn(bytes, Math.max(0, bytes.length - lookAhead));
+  return { edited: splice(bytes.subarray(0, reached), edits), rest: bytes.subarray(reached) };
+};

@@ -1,16 +1,28 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { LookalikeError } from "../errors.ts";
 import type { Timer } from "../metrics/timer.ts";
-import { type Body, compress, readAll, readBody } from "./bodies.ts";
+import { type Body, compress, readBody } from "./bodies.ts";
 import { type Caller, createCaller } from "./caller.ts";
+import {
+  type EditReply,
+  PIECE_BYTES,
+  readStart,
+  relayInPieces,
+  replyTooLarge,
+} from "./edited-reply.ts";
 import { headersWithout, isJsonType } from "./headers.ts";
+import { shareOf } from "./memory.ts";
 import { parametersOf } from "./routes.ts";
 import type { Call, Upstream } from "./upstream.ts";
 
 const WORTH_COMPRESSING_BYTES = 1024;
+const ACCEPTS_GZIP = /\bgzip\b(?!;\s*q=0(?!\.\d*[1-9]))/;
+const GZIPPED = ["Content-Encoding", "gzip"];
 
 const endToEnd = headersWithout();
 const unframed = headersWithout("content-length");
 const unencoded = headersWithout("content-encoding");
+const untyped = headersWithout("content-type");
 const acceptingPlain = headersWithout("accept-encoding");
 
 export interface Changes {
@@ -19,7 +31,7 @@ export interface Changes {
   /** For a body that came in the URL. */
   post?: { target: string; contentType: string };
   /** Applied to a JSON reply. Without it the reply is streamed as it comes. */
-  editReply?: (reply: Buffer) => Buffer;
+  editReply?: EditReply;
   replyHeaders?: string[];
   /** A write that has arrived whole is carried out, as it would be without the sidecar. */
   outlivesClient?: boolean;
@@ -66,6 +78,20 @@ export class Exchange {
     return this.#body.plain;
   }
 
+  /** Counts the parts of a new body as they are made, since a short request can ask for many. */
+  keeper(): (part: Buffer) => Buffer {
+    let total = 0;
+    return (part) => {
+      total += part.length;
+      if (total > this.#maxBodyBytes) {
+        const reason = `once rewritten, the request is over ${this.#maxBodyBytes} bytes (LOOKALIKE_MAX_BODY_MB): send fewer searches, or lower [k]`;
+        throw new LookalikeError("body_too_large", reason);
+      }
+      shareOf(this.request)?.take(part.length);
+      return part;
+    };
+  }
+
   /** Resolves once the cluster has answered, which may be before the client has read it all. */
   async forward(changes: Changes = {}): Promise<void> {
     if (this.#response.destroyed && !(changes.outlivesClient && this.request.complete)) return;
@@ -83,8 +109,7 @@ export class Exchange {
     };
     if (body) call.headers = unencoded(call.headers);
     if (editReply) call.headers = acceptingPlain(call.headers);
-    if (post && !request.headers["content-type"])
-      call.headers.push("Content-Type", post.contentType);
+    if (post) call.headers = [...untyped(call.headers), "Content-Type", post.contentType];
 
     // Node frames a GET's or a DELETE's body only when told to.
     const length = request.headers["content-length"];
@@ -110,26 +135,38 @@ export class Exchange {
     const editable =
       isJsonType(reply.headers["content-type"]) && !reply.headers["content-encoding"];
     if (!editReply || !editable) {
+      if (editReply?.otherwise && status < 300) {
+        reply.destroy();
+        throw editReply.otherwise;
+      }
       response.writeHead(status, [...endToEnd(reply.rawHeaders), ...replyHeaders, ...timing()]);
       // A reply that is cut short must not look complete.
       reply.on("error", () => response.destroy()).pipe(response);
       response.once("close", () => reply.complete || reply.destroy());
       return;
     }
-    const whole = await this.timer.during("cluster", readAll(reply)).catch(() => undefined);
-    if (!whole) {
+    const { inPieces } = editReply;
+    const reading = readStart(reply, inPieces ? PIECE_BYTES : this.#maxBodyBytes);
+    const start = await this.timer.during("cluster", reading).catch(() => undefined);
+    if (!start) {
       // Never sent. It has the cut counted as an error, unless the client left first.
       if (!response.destroyed) response.statusCode = 502;
       return void response.destroy();
     }
-    let body = editReply(whole);
     const headers = [...unframed(reply.rawHeaders), ...replyHeaders];
-    const wantsGzip = /\bgzip\b(?!;\s*q=0(?!\.\d*[1-9]))/.test(
-      `${this.request.headers["accept-encoding"]}`,
-    );
+    const wantsGzip = ACCEPTS_GZIP.test(`${this.request.headers["accept-encoding"]}`);
+    if (!start.whole) {
+      if (!inPieces) {
+        reply.destroy();
+        throw replyTooLarge(this.#maxBodyBytes);
+      }
+      response.writeHead(status, [...headers, ...(wantsGzip ? GZIPPED : []), ...timing()]);
+      return relayInPieces(start.bytes, reply, { whole: editReply, inPieces }, response, wantsGzip);
+    }
+    let body = editReply(start.bytes);
     if (wantsGzip && body.length >= WORTH_COMPRESSING_BYTES) {
       body = await compress(body);
-      headers.push("Content-Encoding", "gzip");
+      headers.push(...GZIPPED);
     }
     headers.push(...timing(), "Content-Length", `${body.length}`);
     response.writeHead(status, headers).end(body);

@@ -1,4 +1,6 @@
 /** Walks the places of a search body that hold queries, since a field may share the clause's name. */
+import { LookalikeError } from "../errors.ts";
+import { countOf } from "../proxy/count.ts";
 import {
   elements,
   isNull,
@@ -13,6 +15,11 @@ import {
 
 /** Twice the cluster's default for `indices.query.bool.max_nested_depth`. */
 const MAX_DEPTH = 60;
+/** Each level of nesting passes over its bytes again, and nothing else is served meanwhile. */
+const MAX_BYTES_TIMES_DEPTH = 400 * 1024 * 1024;
+/** Fifty examples of 4,096 dimensions and a full `terms` query have 270,000. */
+const MAX_VALUES = 1_000_000;
+export const MAX_CLAUSES = 16;
 
 export interface Found {
   /** The whole `{"lookalike": ...}` object. */
@@ -44,11 +51,29 @@ const COMPOUNDS = new Map<string, Record<string, Role>>([
   ["script_score", { query: "scored" }],
   ["pinned", { organic: "scored" }],
   ["rule", { organic: "scored" }],
+  ["hybrid", { queries: "scored" }],
   ["knn", { filter: "filter" }],
   ["nested", { query: "joined" }],
   ["has_child", { query: "joined" }],
   ["has_parent", { query: "joined" }],
 ]);
+
+/** Surer than `mayHoldClause`, for refusing a body that is too large to look through. */
+export const namesClause = (bytes: Buffer): boolean => bytes.includes('"lookalike":');
+
+/** A body that cannot hold a clause is the cluster's to judge. */
+function giveUp({ bytes, start, end }: Json, problem: string): never {
+  if (!namesClause(bytes.subarray(start, end))) throw new SyntaxError(problem);
+  throw new LookalikeError(
+    "invalid_clause",
+    `[lookalike] cannot stand in a search that ${problem}`,
+  );
+}
+
+function checkDepth(json: Json, depth: number): void {
+  const most = Math.min(MAX_DEPTH, Math.floor(MAX_BYTES_TIMES_DEPTH / json.bytes.length));
+  if (depth > most) giveUp(json, `is nested over ${most} deep`);
+}
 
 function inRole(role: Role, found: Found[]): Found[] {
   for (const each of found) {
@@ -68,7 +93,7 @@ const inQueries = (json: Json | undefined, role: Role, depth = 0): Found[] =>
   );
 
 function inQuery(query: Json, depth: number): Found[] {
-  if (depth > MAX_DEPTH) throw new SyntaxError("queries are nested too deeply");
+  checkDepth(query, depth);
   const [body, sibling] = members(query);
   if (!body) return [];
   const here: Found = {
@@ -95,6 +120,7 @@ function inQuery(query: Json, depth: number): Found[] {
   if (!roles) return [];
   return members(body).flatMap((part) => {
     if (Object.hasOwn(roles, part.key)) return inQueries(part, roles[part.key] as Role, depth);
+    if (part.key === "inner_hits") return inRole("joined", inOptions(part, depth + 1));
     if (part.key !== "functions") return [];
     return elements(part).flatMap((entry) => inQueries(member(entry, "filter"), "filter", depth));
   });
@@ -111,6 +137,9 @@ function inBool(bool: Json, depth: number): Found[] {
     .flatMap((part) =>
       elements(part).map((query) => ({ occur: part.key, query, found: inQuery(query, depth + 1) })),
     );
+  const all = children.flatMap(({ found }) => found);
+  // None has anything to learn here, or there are so many that the search is refused.
+  if (all.length === 0 || all.length > MAX_CLAUSES) return all;
   const ordinary = (...occurs: string[]): Json[] =>
     children
       .filter(({ occur, found }) => occurs.includes(occur) && found.length === 0)
@@ -143,14 +172,24 @@ function inBool(bool: Json, depth: number): Found[] {
 }
 
 function nestedIn(parts: Member[], depth: number, visit: (part: Member) => Found[]): Found[] {
-  if (depth > MAX_DEPTH) throw new SyntaxError("nested too deeply");
+  for (const part of parts) checkDepth(part, depth);
   return parts.flatMap(visit);
+}
+
+/** Highlighters and nested sorts, wherever hits are asked for. */
+function inOptions(options: Json, depth: number): Found[] {
+  return nestedIn(elements(options).flatMap(members), depth, (part) => {
+    if (part.key === "highlight_query") return inQueries(part, "filter", depth);
+    const filter = part.key === "nested" ? member(part, "filter") : undefined;
+    return [...inQueries(filter, "joined", depth), ...inOptions(part, depth + 1)];
+  });
 }
 
 function inAggregations(aggregations: Json, depth: number): Found[] {
   return nestedIn(members(aggregations).flatMap(members), depth, (part) => {
     if (part.key === "aggs" || part.key === "aggregations") return inAggregations(part, depth + 1);
     if (part.key === "filter") return inQueries(part, "filter");
+    if (part.key === "top_hits") return inOptions(part, depth + 1);
     if (part.key === "filters" || part.key === "adjacency_matrix") {
       const filters = member(part, "filters");
       const named = members(filters);
@@ -167,11 +206,13 @@ function inRetriever(retriever: Json, depth: number): Found[] {
   const filters = elements(parts.find(({ key }) => key === "filter"));
   const found = nestedIn(parts, depth, (part) => {
     if (part.key === "query") return inQueries(part, "scored");
+    if (part.key === "rescore") return inSection(part);
     return part.key === "retriever" || part.key === "retrievers"
       ? elements(part).flatMap(inner)
       : [];
   });
   const inFilters = filters.map((filter) => inQueries(filter, "filter"));
+  if (found.length > MAX_CLAUSES) return found;
   const ordinary = filters.filter((_, at) => inFilters[at]?.length === 0);
   for (const each of found) if (!each.negated) each.required = each.required.concat(ordinary);
   return [...found, ...inFilters.flat()];
@@ -192,12 +233,12 @@ function inSection(section: Member): Found[] {
     case "aggs":
     case "aggregations":
       return inAggregations(section, 0);
-    case "highlight": {
-      const fields = elements(member(section, "fields")).flatMap(members);
-      return [section, ...fields].flatMap((part) =>
-        inQueries(member(part, "highlight_query"), "filter"),
-      );
-    }
+    case "highlight":
+    case "sort":
+    case "collapse":
+      return inOptions(section, 0);
+    case "sub_searches":
+      return elements(section).flatMap((search) => inQueries(member(search, "query"), "scored"));
     case "retriever":
       return inRetriever(section, 0);
     default:
@@ -205,11 +246,17 @@ function inSection(section: Member): Found[] {
   }
 }
 
+/** The last sign is how an escape of one of the name's letters starts. */
+export const mayHoldClause = (bytes: Buffer): boolean =>
+  ['"lookalike"', '"wrapper"', "\\u006"].some((sign) => bytes.includes(sign));
+
 /** Throws SyntaxError on malformed JSON. */
 export function findClauses(body: Json): Found[] {
   const bytes = body.bytes.subarray(body.start, body.end);
-  const mayHoldOne = ['"lookalike"', '"wrapper"', "\\u006"].some((sign) => bytes.includes(sign));
-  return mayHoldOne ? members(body).flatMap(inSection) : [];
+  if (!mayHoldClause(bytes)) return [];
+  if (bytes.length > MAX_VALUES && countOf(bytes, ",", MAX_VALUES) === MAX_VALUES)
+    giveUp(body, `has over ${MAX_VALUES} values`);
+  return members(body).flatMap(inSection);
 }
 
 export const holdsClause = (query: Json): boolean => inQuery(query, 0).length > 0;

@@ -1,6 +1,7 @@
-import pLimit from "p-limit";
+import pMap from "p-map";
 import { errorBody, LookalikeError } from "../errors.ts";
 import { ClusterRefusal } from "../proxy/caller.ts";
+import { countOf } from "../proxy/count.ts";
 import type { Exchange } from "../proxy/exchange.ts";
 import {
   elements,
@@ -14,13 +15,19 @@ import {
 } from "../proxy/json-spans.ts";
 import { readMultiSearch, type SearchItem } from "../proxy/ndjson.ts";
 import { type Edit, replace, splice } from "../proxy/splice.ts";
+import { mayHoldClause, namesClause } from "./find-clauses.ts";
 import type { ReplyEditor } from "./replies.ts";
 import type { Rewrite, Rewritten } from "./rewrite.ts";
-import { planHeader } from "./searches.ts";
+import { bodyOf, planHeader } from "./searches.ts";
 
 const SEARCHES_AT_ONCE = 8;
+/** In a multi-search that holds a clause. Others have no limit. */
+const MAX_SEARCHES = 10_000;
+/** Beyond these, looking through the reply costs less than finding out whether it needs it. */
+const MAX_LOOKUPS = 16;
+const MAX_ORDINARY_BYTES = 256 * 1024;
 /** Holds the place of a search that failed here, so that replies keep their positions. */
-const PLACEHOLDER = '{"size":0,"query":{"match_none":{}}}';
+const PLACEHOLDER = Buffer.from('{"size":0,"query":{"match_none":{}}}');
 
 export type HandleMultiSearch = (exchange: Exchange, index: string | undefined) => Promise<void>;
 
@@ -52,15 +59,37 @@ function withFailures(reply: Buffer, count: number, failures: Map<number, unknow
   return splice(reply, edits);
 }
 
+/** Throws SyntaxError when it is malformed. */
+function itemsIn(bytes: Buffer): SearchItem[] {
+  if (bytes.length > MAX_ORDINARY_BYTES && !mayHoldClause(bytes)) return [];
+  const lines = countOf(bytes, "\n", 2 * MAX_SEARCHES + 2);
+  if (lines > 2 * MAX_SEARCHES + 1) {
+    if (!namesClause(bytes)) return [];
+    const reason = `a multi-search with a [lookalike] clause takes at most ${MAX_SEARCHES} searches`;
+    throw new LookalikeError("body_too_large", reason);
+  }
+  // OpenSearch skips a blank first line, which leaves an odd number.
+  const skipped = lines % 2 === 1 && bytes.indexOf("\n") === 0 ? 1 : 0;
+  const inWhole = ({ start, end }: Json): Json => ({
+    bytes,
+    start: start + skipped,
+    end: end + skipped,
+  });
+  return readMultiSearch(bytes.subarray(skipped)).map(({ header, body }) => ({
+    header: inWhole(header),
+    body: inWhole(body),
+  }));
+}
+
 export function createMultiSearchHandler(
   rewrite: Rewrite,
   replyEditor: ReplyEditor,
 ): HandleMultiSearch {
   return async (exchange, pathIndex) => {
-    const bytes = await exchange.jsonBody();
-    const items = (bytes && unlessMalformed(() => readMultiSearch(bytes))) ?? [];
+    const { bytes, parameters: shared, post } = await bodyOf(exchange);
+    const items = (bytes && unlessMalformed(() => itemsIn(bytes))) ?? [];
     const caller = exchange.caller();
-    const shared = exchange.parameters();
+    const keep = exchange.keeper();
     const indices = new Set<string | undefined>(items.length > 0 ? [] : [undefined]);
     const failures = new Map<number, unknown>();
     const edits: Edit[] = [];
@@ -73,25 +102,35 @@ export function createMultiSearchHandler(
       return rewrite({ kind: "search", caller, index, parameters, body });
     }
 
-    await pLimit(SEARCHES_AT_ONCE).map(items, async (item, at) => {
-      try {
-        const rewritten = await rewriteItem(item).catch(passMalformed);
+    // No further search starts once one has failed the whole request.
+    await pMap(
+      items,
+      async (item, at) => {
+        const rewritten = await rewriteItem(item)
+          .catch(passMalformed)
+          .catch((error) => {
+            responseFor(error);
+            failures.set(at, error);
+            return { body: PLACEHOLDER, plans: [] };
+          });
         if (!rewritten) return;
-        edits.push(replace(item.body, rewritten.body));
+        edits.push(replace(item.body, keep(rewritten.body)));
         plans.push(...rewritten.plans);
-      } catch (error) {
-        responseFor(error);
-        failures.set(at, error);
-        edits.push(replace(item.body, PLACEHOLDER));
-      }
-    });
+      },
+      { concurrency: SEARCHES_AT_ONCE },
+    );
 
-    const editorFor = (index?: string) => replyEditor(index, exchange.timer);
-    const hide = (await pLimit(SEARCHES_AT_ONCE).map(indices, editorFor)).find(Boolean);
+    const names = indices.size > MAX_LOOKUPS ? [undefined] : [...indices];
+    const editors = await Promise.all(names.map((index) => replyEditor(index, exchange.timer)));
+    const hide = editors.find(Boolean);
     const editReply = (reply: Buffer): Buffer =>
       withFailures(hide?.(reply) ?? reply, items.length, failures);
+    // A placeholder's reply would pass for a search that found nothing.
+    editReply.otherwise = failures.values().next().value;
+    const body = bytes && edits.length > 0 ? splice(bytes, edits) : undefined;
     await exchange.forward({
-      body: bytes && edits.length > 0 ? splice(bytes, edits) : undefined,
+      body,
+      post: body && post,
       editReply: failures.size > 0 ? editReply : hide,
       replyHeaders: planHeader(plans),
     });

@@ -36,6 +36,7 @@ const BESIDE_KNN_SECTION = new Set([
 
 /** One search or count, on its own or from a multi-search. */
 export interface SearchRequest {
+  /** `count` wherever the clause must become a query, and nothing else may be added. */
   kind: "search" | "count";
   caller: Caller;
   index?: string;
@@ -55,7 +56,9 @@ export function scopeOf({ caller, index, parameters }: SearchRequest, sections: 
   };
 }
 
-function pageSize({ parameters }: SearchRequest, sections: Member[]): number {
+function pageSize({ kind, parameters }: SearchRequest, sections: Member[]): number {
+  // A reindex's `size` is that of its batches, which must not change what it copies.
+  if (kind !== "search") return CLUSTER_DEFAULT_SIZE;
   const inBody = sections.find(({ key }) => key === "size");
   const size = Math.trunc(Number(parameters.get("size") ?? (inBody && stringOf(inBody))));
   return Number.isNaN(size) ? CLUSTER_DEFAULT_SIZE : size;

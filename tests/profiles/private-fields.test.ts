@@ -11,6 +11,8 @@ const key = fc.constantFrom(
   "lookalike.private_v1.m.s",
   "lookalike.private_v1.m.t",
   "private_v1",
+  "_lookalike",
+  "_lookalike.lookalike.color",
 );
 const leaf = fc.constantFrom(
   null,
@@ -29,7 +31,7 @@ function hidden(value) {
   if (Array.isArray(value)) return value.map(hidden);
   if (typeof value !== "object" || value === null) return value;
   const entries = Object.entries(value).flatMap(([name, inner]) => {
-    if (name.startsWith("lookalike.private_v1.")) return [];
+    if (/^(lookalike\.private_v1|_lookalike\.lookalike)\./.test(name)) return [];
     if (name !== "lookalike" || inner?.private_v1 === undefined) return [[name, hidden(inner)]];
     const shown = Object.entries(inner).filter(
       ([field, held]) => field !== "private_v1" && held !== null,
@@ -46,6 +48,31 @@ it("cuts the private fields out of any reply, compact or pretty, and nothing els
       expect(JSON.parse(`${edited}`)).toEqual(hidden(value));
     }),
     { seed: 5, numRuns: 3000 },
+  );
+});
+
+it("gives the same bytes when a reply is cut in pieces", () => {
+  const replies = fc.array(reply, { minLength: 4, maxLength: 12 });
+  fc.assert(
+    fc.property(
+      replies,
+      fc.constantFrom(0, 1),
+      fc.integer({ min: 1, max: 40 }),
+      (all, indent, step) => {
+        const texts = all.map((value) => JSON.stringify(value, null, indent));
+        const whole = Buffer.from(`[${texts}]`);
+        const lookAhead = Math.max(...texts.map(({ length }) => length));
+        let [sent, rest] = ["", Buffer.alloc(0)];
+        for (let at = 0; at < whole.length; at += step) {
+          const held = Buffer.concat([rest, whole.subarray(at, at + step)]);
+          const piece = withoutPrivateFields.inPieces(held, lookAhead);
+          [sent, rest] = [sent + piece.edited, piece.rest];
+          expect(rest.length).toBeLessThanOrEqual(lookAhead);
+        }
+        expect(sent + withoutPrivateFields(rest)).toBe(`${withoutPrivateFields(whole)}`);
+      },
+    ),
+    { seed: 5, numRuns: 300 },
   );
 });
 
