@@ -6,8 +6,9 @@ import {
   writeIndexOf,
 } from "../cluster/indices.ts";
 import { createRecentCache } from "../recent-cache.ts";
+import { mappedSlots } from "./dialect.ts";
 import type { Registry } from "./registry.ts";
-import { eachModel, type Layout, PRIVATE, ROOT, slotField } from "./stored-shape.ts";
+import { eachModel, type Layout, PRIVATE, ROOT } from "./stored-shape.ts";
 
 /** How long a change made on the cluster directly can go unnoticed. */
 const LOOKUP_LIFE_MS = 2_000;
@@ -37,9 +38,8 @@ export interface Coverage {
 }
 
 export function withLayout(index: IndexDescription, layout: Layout): CoveredIndex {
-  const hasField = (slot: string): boolean =>
-    fieldAt(index.mapping, slotField(layout.space, slot, "vector"))?.type === "dense_vector";
-  return { ...index, layout, slots: layout.fields.flatMap(({ slots }) => slots).filter(hasField) };
+  const slots = layout.fields.flatMap((field) => field.slots);
+  return { ...index, layout, slots: mappedSlots(index, layout.space, slots) };
 }
 
 export const isMapped = (index: CoveredIndex): boolean =>
