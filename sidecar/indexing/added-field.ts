@@ -30,6 +30,7 @@ const SLOT_KEYS = [
   "tokens",
   "vector",
   "colors",
+  "seal",
   "error",
 ] as const;
 const WAITING_KEYS = ["host", "due", "attempts"] as const;
@@ -110,11 +111,14 @@ interface Merge extends Product {
   mappedSlots: string[];
   /** Undefined when it could not be read. */
   stored: Stored | undefined;
+  /** Another sidecar may add to the document before this lands, so what was not seen is cleared too. */
+  othersWrite?: boolean;
 }
 
 function changesIn(merge: Merge, space: Space, { slots, kept }: Slots): StoredSlots {
   const { layout, fields, mappedSlots, stored } = merge;
   const before = stored && slotsIn(stored, space);
+  const certain = merge.othersWrite ? undefined : before;
   const changes: StoredSlots = {};
   // With every field at hand, the slots of fields that have left the profile go too.
   const names = [
@@ -123,8 +127,8 @@ function changesIn(merge: Merge, space: Space, { slots, kept }: Slots): StoredSl
   ];
   for (const name of names.filter((each) => !kept?.includes(each))) {
     const slot = slots[name];
-    if (slot) changes[name] = overwriting(before && (before[name] ?? {}), slot, SLOT_KEYS);
-    else if (before ? before[name] : mappedSlots.includes(name)) changes[name] = null;
+    if (slot) changes[name] = overwriting(certain && (certain[name] ?? {}), slot, SLOT_KEYS);
+    else if (before?.[name] || (!certain && mappedSlots.includes(name))) changes[name] = null;
   }
   return changes;
 }
@@ -138,6 +142,7 @@ export function addedToPartial(merge: Merge, result: Result): Stored | undefined
   const { layout, fields, stored } = merge;
   if (fields.length === 0) return undefined;
   const before = stored && slotsIn(stored, layout.space);
+  const certain = merge.othersWrite ? undefined : stored;
   const changes = changesIn(merge, layout.space, result);
   // Even with nothing to put there, or it would keep an old image's vector for a new one.
   const onStandby =
@@ -156,14 +161,14 @@ export function addedToPartial(merge: Merge, result: Result): Stored | undefined
   const status = statusOf(merge, { ...before, ...changes }, waiting);
   // With one field cleared and the others unknown, the stored state is the best that is known.
   const keepsStatus = !stored && !status.state && othersRemain;
-  const added = keepsStatus ? {} : overwriting(stored, status, ["state", "error", "color"]);
+  const added = keepsStatus ? {} : overwriting(certain, status, ["state", "error", "color"]);
 
   const spaces = bySpace(layout, changes, onStandby);
   // The main image is most likely in the first field, and nothing is known of that one.
   const keepsStyles = keepsStatus || (!stored && fields[0]?.path !== layout.fields[0]?.path);
   const styles = stylesBySpace(layout, (own) => {
     const slots = { ...slotsIn(stored, own.space), ...spaces[own.space.id] };
-    return keepsStyles ? {} : styleChanges(own, slots, stored);
+    return keepsStyles ? {} : styleChanges(own, slots, certain);
   });
   const inPrivate: NonNullable<Stored[typeof PRIVATE]> = { ...spaces, ...styles };
   if (waiting) inPrivate.waiting = overwriting(stored && (waitedFor ?? {}), waiting, WAITING_KEYS);

@@ -52,6 +52,7 @@ export interface Circumstances {
   mappedSlots: string[];
   /** Whether the worker may finish it. */
   deferrable: boolean;
+  othersWrite?: boolean;
   colorOf: ColorOf;
 }
 
@@ -65,7 +66,7 @@ function waitingFor({ unfinished, passing, standby }: Filled): Waiting | undefin
 /** `outcome` is the document's slots, or why it gets none in this write. */
 export function draftOf(
   document: Document,
-  { sources, stored, mappedSlots, deferrable, colorOf }: Circumstances,
+  { sources, stored, mappedSlots, deferrable, othersWrite, colorOf }: Circumstances,
   outcome: Filled | string,
 ): Draft {
   const { layout, partial, fields } = document;
@@ -77,7 +78,10 @@ export function draftOf(
     // That must not wait for the model on standby.
     const waitsForActive = result.waiting && !isForStandby(result.waiting);
     const waiting = blind && !waitsForActive ? { host: 0 } : result.waiting;
-    return addedToPartial({ layout, colorOf, fields, mappedSlots, stored }, { ...result, waiting });
+    return addedToPartial(
+      { layout, colorOf, fields, mappedSlots, stored, othersWrite },
+      { ...result, waiting },
+    );
   }
 
   function without(error: string): Stored | undefined {

@@ -6,18 +6,20 @@ import type { Mappings } from "../profiles/mappings.ts";
 import type { Registry } from "../profiles/registry.ts";
 import { eachModel, type Layout, type Space, slotsIn } from "../profiles/stored-shape.ts";
 import type { Caller } from "../proxy/caller.ts";
-import { unlessMalformed } from "../proxy/json-spans.ts";
+import { isNull, unlessMalformed } from "../proxy/json-spans.ts";
 import type { WriteItem } from "../proxy/ndjson.ts";
 import type { Privilege, Rights } from "../proxy/rights.ts";
 import type { Tagger } from "./added-field.ts";
+import type { Share } from "./allowance.ts";
 import type { PrepareIndex } from "./destinations.ts";
-import { type Document, documentsIn } from "./documents.ts";
+import { documentsIn, type Found } from "./documents.ts";
 import { bareMarker, type Draft, draftOf, NO_ROOM, needsNothing } from "./drafts.ts";
-import type { Markers } from "./fitting.ts";
-import { inTurns } from "./in-turns.ts";
+import type { Fitting } from "./fitting.ts";
+import { type Kept, keepInFull } from "./in-full.ts";
+import { eachInTurns, inTurns, someInTurns } from "./in-turns.ts";
+import type { Items } from "./items.ts";
 import { readStored } from "./read-stored.ts";
 import type { Filled, FillSlots, Subject } from "./slots.ts";
-import { sourcesOf } from "./sources.ts";
 import { briefly, mapStandby } from "./standby.ts";
 import { type Versionings, versioningOf } from "./versioning.ts";
 
@@ -30,28 +32,27 @@ const DEFERRABLE_GROWTH_BYTES = 32 * 1024 * 1024;
 /** Where the worker cannot catch up, the wait for the model on standby grows with the write. */
 const atLength = (activeMs: number): number => Math.max(30_000, 10 * activeMs);
 
-/** Further documents of a request get only a marker, which takes a fraction of the memory. */
-const DOCUMENTS_IN_FULL = 20_000;
-
 /** The items of one request that go to one name. */
 export interface Destination {
   name: string;
   layout: Layout;
   /** As last seen. Absent when it is yet to be created. */
   index?: CoveredIndex;
-  items: WriteItem[];
+  items: Items;
 }
 
 export interface Write {
   caller: Caller;
-  /** The items whose document an earlier item of the same request also writes. */
-  repeated: Set<WriteItem>;
+  share: Share;
+  /** The updates whose document no earlier item of the same request writes, as far as is known. */
+  firstUpdates: Set<WriteItem>;
   /** Aborts when the write has waited long enough. */
   deadline: AbortSignal;
   /** By how many bytes it may grow, and about how many its destinations have claimed. */
   room: number;
-  growth: { bytes: number; documents: number };
-  markers: Markers;
+  growth: { bytes: number };
+  kept: Kept;
+  fitting: Fitting;
 }
 
 export type Enrich = (write: Write, destination: Destination) => Promise<Draft[]>;
@@ -65,6 +66,8 @@ interface Parts {
   prepareIndex: PrepareIndex;
   versionings: Versionings;
   tagger: Tagger;
+  /** Whether other sidecars work on the same indices. */
+  othersWrite?: boolean;
 }
 
 function privilegeFor({ action, id }: WriteItem): Privilege {
@@ -84,7 +87,7 @@ export function createEnricher(parts: Parts): Enrich {
     // The cluster resolves date math before it judges a write, but not when it is asked.
     const judged = name.startsWith("<") ? (index?.name ?? withoutDateMath(name)) : name;
     const granted = new Set<Privilege>();
-    for (const privilege of new Set(items.map(privilegeFor))) {
+    for (const privilege of new Set(items.kinds.map(privilegeFor))) {
       if (await rights(caller, [judged], privilege)) granted.add(privilege);
     }
     return granted;
@@ -115,39 +118,33 @@ export function createEnricher(parts: Parts): Enrich {
     const { timer, leave } = write.caller.timer.branch();
     const fetch = images.batch("index", signal, timer);
     const standbyMs = deferrable ? briefly : atLength;
-    const filled = await fillSlots(layout, wanted, { fetch, standbyMs, signal, timer }).finally(
-      leave,
-    );
+    const filling = { fetch, standbyMs, signal, timer, post: write.caller.post };
+    const filled = await fillSlots(layout, wanted, filling).finally(leave);
     return new Map(affordable.map((subject, at) => [subject, filled[at] as Filled]));
   }
 
   return async (write, destination) => {
-    const { caller, repeated } = write;
-    const { name } = destination;
+    const { caller, firstUpdates } = write;
+    const { name, items } = destination;
     // The write has had to wait for its turn.
     const layout = registry.current(destination.layout);
     const seen = destination.index && withLayout(destination.index, layout);
-    const read = (item: WriteItem): Document[] =>
+    const read = (item: WriteItem): Found[] =>
       unlessMalformed(() => documentsIn(item, layout)) ?? [];
-    const found: Document[] = [];
-    const overflow: WriteItem[] = [];
-    await inTurns(destination.items, (item) => {
-      const inItem = read(item);
-      if (inItem.length === 0) return;
-      if (write.growth.documents++ < DOCUMENTS_IN_FULL || found.length === 0) found.push(...inItem);
-      else overflow.push(item);
-    });
-    const tellsVersioning = seen && versionings.isNews(seen, versioningOf(destination.items));
-    if (!tellsVersioning && found.length === 0) return [];
+    const hasWork = await someInTurns(items, (item) => read(item).length > 0);
+    const tellsVersioning = seen && versionings.isNews(seen, versioningOf(items.kinds));
+    if (!tellsVersioning && !hasWork) return [];
 
     const granted = await privilegesOf(caller, destination);
     const isPermitted = (item: WriteItem): boolean => granted.has(privilegeFor(item));
-    const documents = found.filter(({ item }) => isPermitted(item));
-    const versioning = versioningOf(destination.items.filter(isPermitted));
+    const readPermitted = (item: WriteItem): Found[] => (isPermitted(item) ? read(item) : []);
+    const permitted = items.kinds.filter(isPermitted);
+    const versioning = versioningOf(permitted);
     if (seen) versionings.learn(seen, versioning);
-    if (documents.length === 0) return [];
+    if (!hasWork || !(await someInTurns(items, (item) => readPermitted(item).length > 0)))
+      return [];
     const prepare = async (slots: string[]): Promise<CoveredIndex> => {
-      const mayCreate = documents.some(({ item }) => !item.requireAlias);
+      const mayCreate = permitted.some((item) => item.mayCreateIndex && item.action !== "delete");
       const index = await caller.timer.during(
         "cluster",
         prepareIndex(caller, { name, layout, slots, mayCreate }),
@@ -158,15 +155,16 @@ export function createEnricher(parts: Parts): Enrich {
     let index = seen ?? (await prepare([]));
     let deferrable = !versionings.safetyOf(index).refusal;
 
+    const { documents, sources, rest } = await keepInFull(write, items, readPermitted, deferrable);
     const merging = documents.filter(
-      ({ partial, fields, item }) => partial && fields.length > 0 && !repeated.has(item),
+      ({ partial, fields, item }) => partial && fields.length > 0 && firstUpdates.has(item),
     );
     const stored = await readStored(
       caller,
       merging.map(({ item }) => item),
     );
-    const subjects = await inTurns(documents, ({ item, fields, partial }) => ({
-      sources: sourcesOf(layout, fields),
+    const subjects = await inTurns(documents, ({ item, partial }, at) => ({
+      sources: sources[at] ?? [],
       stored: slotsIn(partial ? stored.get(item) : undefined, layout.space),
       standby: layout.standby && slotsIn(partial ? stored.get(item) : undefined, layout.standby),
     }));
@@ -192,8 +190,12 @@ export function createEnricher(parts: Parts): Enrich {
       failure = error.message;
       deferrable &&= error.passing;
     }
-    await inTurns(overflow.filter(isPermitted), (item) => {
-      for (const document of read(item)) write.markers.add(document, bareMarker(deferrable));
+    const marker = bareMarker(deferrable);
+    await eachInTurns(rest, (item) => {
+      for (const { document, values } of readPermitted(item)) {
+        const isBare = !document.partial && values.every((each) => each.values.every(isNull));
+        write.fitting.mark(document, isBare || values.length === 0 ? undefined : marker);
+      }
     });
     const mappedSlots = [
       ...index.slots,
@@ -207,6 +209,7 @@ export function createEnricher(parts: Parts): Enrich {
         stored: stored.get(document.item),
         mappedSlots,
         deferrable,
+        othersWrite: parts.othersWrite,
         colorOf: tagger(index, document.item.id),
       };
       return draftOf(document, circumstances, failure ?? filled.get(subject) ?? NO_ROOM);

@@ -2,14 +2,9 @@ import { ROOT, type Stored } from "../profiles/stored-shape.ts";
 import { type Edit, editMembers, growthOf } from "../proxy/splice.ts";
 import { type Document, isAddedField } from "./documents.ts";
 import type { Draft } from "./drafts.ts";
-import { inTurns } from "./in-turns.ts";
-
-export interface Fitted {
-  edits: Edit[];
-  lightened: boolean;
-  /** Documents for which even the barest marker did not fit. */
-  unmarked: number;
-}
+import { EditList } from "./edit-list.ts";
+import { eachInTurns, inTurns } from "./in-turns.ts";
+import { quickJson } from "./quick-json.ts";
 
 interface Option {
   edits: Edit[];
@@ -17,34 +12,24 @@ interface Option {
 }
 
 function optionOf({ json, members }: Document, added: Stored | undefined): Option {
-  const edits = editMembers(
-    json,
-    isAddedField,
-    added && `"${ROOT}":${JSON.stringify(added)}`,
-    members,
-  );
+  const text = added && `"${ROOT}":${quickJson(added)}`;
+  const edits = editMembers(json, isAddedField, text, members);
   return { edits, growth: growthOf(edits) };
 }
 
-const totalGrowth = (options: Option[]): number =>
-  options.reduce((sum, { growth }) => sum + growth, 0);
-
-/**
- * The edits that grow a request by no more than `room`. Every document gets a marker before any
- * gets its vectors.
- */
-export async function fit(drafts: Draft[], room: number): Promise<Fitted> {
-  const full = await inTurns(drafts, ({ document, added }) => optionOf(document, added));
-  if (totalGrowth(full) <= room)
-    return { edits: full.flatMap(({ edits }) => edits), lightened: false, unmarked: 0 };
-
+/** Every document gets a marker before any gets its vectors. Undefined where not even that fits. */
+async function lighten(
+  drafts: Draft[],
+  full: Option[],
+  room: number,
+): Promise<(Option | undefined)[]> {
   const ladders = await inTurns(drafts, ({ document, lighter }, at) => {
     const [marker, bare] = lighter().map((added) => optionOf(document, added)) as [Option, Option];
     const whole = full[at] as Option;
     // A product with no image, or a failed one, may take less room than a marker would.
     return [bare, marker, whole].map((option) => (whole.growth <= option.growth ? whole : option));
   });
-  const chosen: (Option | undefined)[] = [];
+  const chosen: (Option | undefined)[] = ladders.map(() => undefined);
   let left = room;
   for (const rung of [0, 1, 2]) {
     for (const [at, ladder] of ladders.entries()) {
@@ -55,30 +40,44 @@ export async function fit(drafts: Draft[], room: number): Promise<Fitted> {
       chosen[at] = option;
     }
   }
-  const marked = chosen.filter((option) => option !== undefined);
-  return {
-    edits: marked.flatMap(({ edits }) => edits),
-    lightened: true,
-    unmarked: drafts.length - marked.length,
-  };
+  return chosen;
 }
 
-/** Edits that are made at once, while there is room, so that their documents need not be kept. */
-export class Markers {
-  readonly edits: Edit[] = [];
+/** The edits of one request, which grow it by no more than its room. */
+export class Fitting {
+  readonly edits = new EditList();
+  /** Whether some document got less than it could have. */
+  lightened = false;
+  /** Documents for which even the barest marker did not fit. */
   unmarked = 0;
-  room: number;
+  readonly #room: number;
+  /** One copy of each marker's text. */
+  readonly #texts = new Map<Edit["text"], Edit["text"]>();
 
   constructor(room: number) {
-    this.room = room;
+    this.#room = room;
   }
 
-  add(document: Document, marker: Stored): void {
+  /** Decides at once, so that the document need not be kept. */
+  mark(document: Document, marker: Stored | undefined): void {
     const { edits, growth } = optionOf(document, marker);
-    if (growth > this.room) this.unmarked++;
-    else {
-      this.room -= growth;
-      this.edits.push(...edits);
+    this.lightened = true;
+    if (growth > 0 && this.edits.growth + growth > this.#room) return void this.unmarked++;
+    for (const edit of edits) {
+      if (!this.#texts.has(edit.text)) this.#texts.set(edit.text, edit.text);
+      edit.text = this.#texts.get(edit.text) as string;
     }
+    this.edits.add(edits, growth);
+  }
+
+  /** Gives the drafts the room that is left. */
+  async fit(drafts: Draft[]): Promise<void> {
+    const room = this.#room - this.edits.growth;
+    const full = await inTurns(drafts, ({ document, added }) => optionOf(document, added));
+    const fits = full.reduce((sum, { growth }) => sum + growth, 0) <= room;
+    this.lightened ||= !fits;
+    await eachInTurns(fits ? full : await lighten(drafts, full, room), (option) =>
+      option ? this.edits.add(option.edits, option.growth) : this.unmarked++,
+    );
   }
 }

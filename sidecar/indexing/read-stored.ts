@@ -1,13 +1,16 @@
+import pLimit from "p-limit";
 import { ROOT, type Stored } from "../profiles/stored-shape.ts";
 import { type Caller, ClusterRefusal } from "../proxy/caller.ts";
 import type { WriteItem } from "../proxy/ndjson.ts";
+import { wellFormed } from "./well-formed.ts";
 
-/** Bounds one reply, which holds every vector of these documents. */
-const DOCUMENTS_A_READ = 500;
+/** A reply holds every vector of these documents, and is decoded at a stretch. */
+const DOCUMENTS_A_READ = 100;
+const READS_AT_ONCE = 4;
 
 interface Read {
   found?: boolean;
-  _source?: { [ROOT]?: Stored | null };
+  _source?: { [ROOT]?: unknown };
 }
 
 /**
@@ -19,8 +22,10 @@ export async function readStored(
   items: WriteItem[],
 ): Promise<Map<WriteItem, Stored>> {
   const stored = new Map<WriteItem, Stored>();
-  for (let from = 0; from < items.length; from += DOCUMENTS_A_READ) {
-    const page = items.slice(from, from + DOCUMENTS_A_READ);
+  const pages = Array.from({ length: Math.ceil(items.length / DOCUMENTS_A_READ) }, (_, at) =>
+    items.slice(at * DOCUMENTS_A_READ, (at + 1) * DOCUMENTS_A_READ),
+  );
+  await pLimit(READS_AT_ONCE).map(pages, async (page) => {
     const docs = page.map(({ index, id, routing }) => ({ _index: index, _id: id, routing }));
     // Naming the field also brings the vectors that 9.2 otherwise hides.
     const reply = await caller
@@ -28,8 +33,8 @@ export async function readStored(
       .catch((error) => (error instanceof ClusterRefusal ? undefined : Promise.reject(error)));
     for (const [at, item] of page.entries()) {
       const read = reply?.docs[at];
-      if (read?.found !== undefined) stored.set(item, read._source?.[ROOT] ?? {});
+      if (read?.found !== undefined) stored.set(item, wellFormed(read._source?.[ROOT]));
     }
-  }
+  });
   return stored;
 }

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Logger } from "pino";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
@@ -5,12 +6,14 @@ import type { ImageBatch, ProductImages } from "../images/product-images.ts";
 import { hostKey } from "../images/references.ts";
 import { Timer } from "../metrics/timer.ts";
 import type { Layout, Space, StoredSlot, StoredSlots } from "../profiles/stored-shape.ts";
+import { ClusterRefusal, type Post } from "../proxy/caller.ts";
 import { decode, type Json, unlessMalformed } from "../proxy/json-spans.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
-import { encode } from "../tokens/codebook.ts";
 import { roundedVector, unitVector } from "../tokens/vectors.ts";
-import { inTurns } from "./in-turns.ts";
-import { type FindReusable, recordIn } from "./reuse.ts";
+import { createImageSlotMaker, tokensOf } from "./image-slots.ts";
+import { eachInTurns, inTurns } from "./in-turns.ts";
+import { type FindReusable, type HeldRecord, recordIn } from "./reuse.ts";
+import { createSealer } from "./seals.ts";
 import type { ImageSource, Source } from "./sources.ts";
 
 export interface Subject {
@@ -40,6 +43,8 @@ export interface Filling {
   standbyMs?: (activeMs: number) => number;
   signal: AbortSignal;
   timer?: Timer;
+  /** With the rights of the caller whose write this is. */
+  post?: Post;
 }
 
 /** Works out documents' slots. A bad image never makes it reject: it becomes a slot with an error. */
@@ -52,21 +57,11 @@ export type FillSlots = (
 /** The name of the placeholder that a vector shows, if any. */
 export type FindPlaceholder = (layout: Layout, vector: ArrayLike<number>) => string | undefined;
 
+export { tokensOf };
+
 export const PLACEHOLDER_ERROR = "The image is the placeholder";
 
 export const isImage = (source: Source): source is ImageSource => "url" in source;
-
-/** From the rounded values, so that a vector read back from the cluster gets the same tokens. */
-export function tokensOf({ written }: Space, rounded: number[]): number[] | undefined {
-  if (written.length === 0) return undefined;
-  const vector = new Float32Array(rounded);
-  return written.flatMap((codebook) => encode(codebook, vector));
-}
-
-function holding(space: Space, vector: Float32Array): StoredSlot {
-  const rounded = roundedVector(vector);
-  return { tokens: tokensOf(space, rounded), vector: rounded };
-}
 
 function ownSlot(
   space: Space,
@@ -82,28 +77,36 @@ function ownSlot(
     const kept =
       stored?.vector?.length === space.dims ? new Float32Array(stored.vector) : undefined;
     const same = kept?.every((value, at) => Math.abs(value - (vector[at] as number)) < 2e-6);
-    return holding(space, kept && same ? kept : vector);
+    const rounded = roundedVector(kept && same ? kept : vector);
+    return { tokens: tokensOf(space, rounded), vector: rounded };
   } catch (error) {
     return { error: errorBody(error).error.reason };
   }
 }
+
+const KEY_OF_THIS_PROCESS = randomBytes(32);
 
 export function createSlotFiller(
   images: ProductImages,
   findReusable: FindReusable,
   findPlaceholder: FindPlaceholder,
   log: Logger,
+  sealKey: () => string | Buffer = () => KEY_OF_THIS_PROCESS,
 ): FillSlots {
+  const sealOf = createSealer(sealKey);
+  const imageSlot = createImageSlotMaker(sealOf);
+  const sealedIn = (space: Space) => (url: string, record: HeldRecord) =>
+    record.seal === sealOf(space, url, record);
+
   /** By fingerprint: from the documents themselves, then the cache, then the profile's indices. */
   async function knownImages(
     layout: Layout,
     subjects: Subject[],
-    signal: AbortSignal,
-    timer = new Timer(),
+    { signal, timer = new Timer(), post }: Filling,
   ): Promise<Map<string, ImageRecord>> {
     const known = new Map<string, ImageRecord>();
-    const unknown = new Set<string>();
-    await inTurns(subjects, ({ sources, stored }) => {
+    const unknown = new Map<string, string>();
+    await eachInTurns(subjects, ({ sources, stored }) => {
       for (const { url, fingerprint } of sources.filter(isImage)) {
         if (
           known.has(fingerprint) ||
@@ -113,24 +116,26 @@ export function createSlotFiller(
           continue;
         const record = images.cached(layout.space.model as ModelInfo, url);
         if (record) known.set(fingerprint, record);
-        else unknown.add(fingerprint);
+        else unknown.set(fingerprint, url);
       }
     });
     if (unknown.size > 0 && !signal.aborted) {
-      await timer
-        .during("cluster", findReusable(layout, [...unknown], known, signal))
-        .catch((error) => {
-          if (!signal.aborted) log.warn(`stored vectors were not reused: ${messageOf(error)}`);
-        });
+      const reuse = { urls: unknown, found: known, isSealed: sealedIn(layout.space), signal, post };
+      await timer.during("cluster", findReusable(layout, reuse)).catch((error) => {
+        const mayNotRead = post && error instanceof ClusterRefusal && error.status === 403;
+        if (!signal.aborted && !mayNotRead)
+          log.warn(`stored vectors were not reused: ${messageOf(error)}`);
+      });
     }
     images.noteReused(known.size);
     return known;
   }
 
-  return async (layout, subjects, { fetch, revalidate, onUnchecked, signal, timer }) => {
+  return async (layout, subjects, filling) => {
+    const { fetch, revalidate, onUnchecked } = filling;
     const { space } = layout;
     const forModel = { model: space.model as ModelInfo, wantedAgain: layout.standby !== undefined };
-    const known = await knownImages(layout, subjects, signal, timer);
+    const known = await knownImages(layout, subjects, filling);
     // Thousands of products may share one placeholder.
     const slotsByRecord = new Map<ImageRecord, StoredSlot>();
 
@@ -147,10 +152,15 @@ export function createSlotFiller(
       filled: Filled,
     ): Promise<void> {
       const { slot, url, label, fingerprint } = source;
-      let record = ownRecord(space, stored, fingerprint) ?? known.get(fingerprint);
+      const own = ownRecord(space, stored, fingerprint);
+      let record = own ?? known.get(fingerprint);
       try {
-        if (fetch && (!record || revalidate))
-          record = (await fetch({ ...forModel, url, known: record })) ?? record;
+        if (fetch && (!record || revalidate)) {
+          // What the host confirms goes to the cache, and from there to every document.
+          const doubtful = own && !sealedIn(space)(url, own);
+          const before = doubtful ? images.cached(forModel.model, url) : record;
+          record = (await fetch({ ...forModel, url, known: before })) ?? record;
+        }
       } catch (error) {
         if (!(error instanceof LookalikeError)) log.error({ err: error }, "an image failed");
         // A product keeps the picture that it has when its host will not say whether that is current.
@@ -165,14 +175,11 @@ export function createSlotFiller(
         }
       }
       if (record) {
-        const { vector, ...rest } = record;
-        const held = slotsByRecord.get(record) ?? {
-          source: fingerprint,
-          ...rest,
-          ...holding(space, vector),
-        };
+        const held = slotsByRecord.get(record) ?? imageSlot(space, source, record);
         slotsByRecord.set(record, held);
-        filled.slots[slot] = unlessPlaceholder(label, held);
+        // A document's own vector serves it whoever wrote it, but gains no seal by that.
+        const kept = record === own ? { ...held, seal: own.seal } : held;
+        filled.slots[slot] = unlessPlaceholder(label, kept);
         return;
       }
       const failure = stored[slot]?.source === fingerprint ? stored[slot].error : undefined;
@@ -202,11 +209,7 @@ export function createSlotFiller(
   };
 }
 
-function ownRecord(
-  space: Space,
-  stored: StoredSlots,
-  fingerprint: string,
-): ImageRecord | undefined {
+function ownRecord(space: Space, stored: StoredSlots, fingerprint: string): HeldRecord | undefined {
   return recordIn(
     Object.values(stored).find((slot) => slot?.source === fingerprint && slot.vector),
     space,

@@ -10,6 +10,9 @@ import {
 } from "../proxy/json-spans.ts";
 import { leaves } from "./field-values.ts";
 
+/** 4,096 dimensions, the most that the cluster takes, with 256 bytes of digits and blanks each. */
+const MAX_VECTOR_BYTES = 2 ** 20;
+
 /** A field of the profile, with what one document holds there. */
 export interface FieldValues extends SourceField {
   values: Json[];
@@ -36,9 +39,17 @@ function textIn(value: Json): string | undefined {
   return text === "false" && !isString(value) ? "" : text;
 }
 
+function firstTexts(values: Json[], count: number): (string | undefined)[] {
+  const texts: (string | undefined)[] = [];
+  for (const value of leaves(values)) {
+    const text = textIn(value);
+    if (text !== "" && !texts.includes(text) && texts.push(text) === count) break;
+  }
+  return texts;
+}
+
 function imagesIn({ path, slots, values }: FieldValues, template: string | undefined): Source[] {
-  const found = unlessMalformed(() => leaves(values).map(textIn)) ?? [];
-  const texts = [...new Set(found)].filter((text) => text !== "").slice(0, slots.length);
+  const texts = unlessMalformed(() => firstTexts(values, slots.length)) ?? [];
   return texts.map((text, at) => {
     const slot = slots[at] as string;
     const label = texts.length > 1 ? `[${path}] image ${at + 1}` : `[${path}]`;
@@ -54,15 +65,18 @@ function imagesIn({ path, slots, values }: FieldValues, template: string | undef
   });
 }
 
-function vectorIn({ path, slots: [slot = ""], values }: FieldValues): Source[] {
+function vectorIn({ path, slots: [slot = ""], values }: FieldValues, dims: number): Source[] {
   const [ownVector, another] = values.filter((value) => !isNull(value));
   const label = `[${path}]`;
   if (another) return [{ slot, label, problem: "holds several vectors" }];
-  return ownVector ? [{ slot, label, ownVector }] : [];
+  if (!ownVector) return [];
+  if (ownVector.end - ownVector.start > MAX_VECTOR_BYTES)
+    return [{ slot, label, problem: `is far too long for a vector of ${dims} dimensions` }];
+  return [{ slot, label, ownVector }];
 }
 
 export function sourcesOf({ profile }: Layout, fields: FieldValues[]): Source[] {
   return fields.flatMap((field) =>
-    profile.vector ? vectorIn(field) : imagesIn(field, profile.url_template),
+    profile.vector ? vectorIn(field, profile.vector.dims) : imagesIn(field, profile.url_template),
   );
 }

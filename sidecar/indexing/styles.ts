@@ -18,7 +18,10 @@ export function stylesOf(layout: Layout, slots: StoredSlots): StoredStyles {
   if (!main) return {};
   const look = { vector: main.vector as number[], colors: main.colors ?? undefined };
   return Object.fromEntries(
-    styles.map(({ bank, stamp, vectorOf }) => [bank, { stamp, vector: vectorOf(look) }]),
+    styles.map(({ bank, stamp, kindOf, vectorOf }) => [
+      bank,
+      { stamp, kind: kindOf(look), vector: vectorOf(look) },
+    ]),
   );
 }
 

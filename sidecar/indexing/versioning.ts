@@ -28,7 +28,7 @@ export interface Versionings {
 const strictness = (versioning: Versioning | null | undefined): number =>
   versioning ? versionings.indexOf(versioning) : -1;
 
-function versioningIn({
+export function versioningIn({
   action,
   version = "",
   versionType = "internal",

@@ -10,9 +10,10 @@ const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && (val
 const isNumbers = (value: unknown): boolean => Array.isArray(value) && value.every(Number.isFinite);
 
 const TEXTS = ["state", "error", "color", "source", "digest", "etag", "modified", "colors", "seal"];
-const LEAVES = new Map([
+const LEAVES = new Map<string, (value: unknown) => boolean>([
   ...TEXTS.map((key) => [key, isText] as const),
   ...["host", "due", "attempts", "stamp"].map((key) => [key, isCount] as const),
+  ["kind", Number.isFinite],
   ...["tokens", "vector"].map((key) => [key, isNumbers] as const),
 ]);
 

@@ -1,25 +1,23 @@
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import { LookalikeError, messageOf } from "../errors.ts";
+import { type ErrorCode, LookalikeError, messageOf } from "../errors.ts";
 import type { Coverage } from "../profiles/coverage.ts";
 import { withoutPrivateFields } from "../profiles/private-fields.ts";
 import { waitingIn } from "../profiles/stored-shape.ts";
 import { ClusterRefusal } from "../proxy/caller.ts";
 import type { Changes, Exchange } from "../proxy/exchange.ts";
 import { warningHeader } from "../proxy/headers.ts";
-import { jsonIn, passMalformed, unlessMalformed } from "../proxy/json-spans.ts";
-import { readBulk, type WriteItem } from "../proxy/ndjson.ts";
-import type { Route } from "../proxy/routes.ts";
-import { splice } from "../proxy/splice.ts";
+import { passMalformed } from "../proxy/json-spans.ts";
+import type { WriteItem } from "../proxy/ndjson.ts";
 import { MAX_WAIT_SECONDS } from "../settings.ts";
+import { createAllowance, type Share } from "./allowance.ts";
+import { DocumentSet, hashOf } from "./document-set.ts";
 import type { Draft } from "./drafts.ts";
 import type { Destination, Enrich, Write } from "./enrich.ts";
-import { fit, Markers } from "./fitting.ts";
-import { inTurns } from "./in-turns.ts";
-import { createItemAllowance } from "./item-allowance.ts";
+import { Fitting } from "./fitting.ts";
+import { eachInTurns } from "./in-turns.ts";
+import { type RequestItems, readItems, type WriteRoute } from "./items.ts";
 import { documentKey, type Turn, type WriteOrder } from "./write-order.ts";
-
-type WriteRoute = Extract<Route, { kind: "write" }> | { kind: "bulk"; index?: string };
 
 export type HandleWrite = (exchange: Exchange, route: WriteRoute) => Promise<void>;
 
@@ -35,31 +33,12 @@ interface Parts {
   log: Logger;
 }
 
-function itemsOf(
-  route: WriteRoute,
-  parameters: Map<string, string>,
-  body?: Buffer,
-): Iterable<WriteItem> {
-  const routing = parameters.get("routing");
-  const requireAlias = (parameters.get("require_alias") ?? "false") !== "false";
-  if (route.kind === "bulk") {
-    return body ? readBulk(body, { index: route.index, routing, requireAlias }) : [];
-  }
-  const { index, id } = route;
-  const action = parameters.get("op_type") === "create" ? "create" : route.action;
-  const [version, versionType] = [parameters.get("version"), parameters.get("version_type")];
-  return [
-    {
-      action,
-      index,
-      id,
-      routing,
-      requireAlias,
-      version,
-      versionType,
-      body: body && unlessMalformed(() => jsonIn(body)),
-    },
-  ];
+/** Unlike all else that goes wrong in enriching, these ask the client to send the write again. */
+const REFUSALS = new Set<ErrorCode>(["overloaded", "out_of_step"]);
+
+interface Admission {
+  turn: Turn;
+  firstUpdates: Set<WriteItem>;
 }
 
 function waitAskedFor({ request }: Exchange): number | undefined {
@@ -77,12 +56,13 @@ export function createWriteHandler(parts: Parts): HandleWrite {
   const { coverage, order, enrich, sizeLimit, onPending, waitMs, log } = parts;
   // One at a time, so that turns are taken in order of arrival however long a lookup takes.
   const admit = pLimit(1);
-  const withAllowance = createItemAllowance();
+  const withAllowance = createAllowance();
 
-  async function coveredDestinations(all: WriteItem[], warnings: string[]): Promise<Destination[]> {
-    const byName = new Map(all.map(({ index }) => [index, [] as WriteItem[]]));
-    for (const item of all) byName.get(item.index)?.push(item);
-    const destinations = await pLimit(8).map(byName, async ([name, items]) => {
+  async function coveredDestinations(
+    all: RequestItems | undefined,
+    warnings: string[],
+  ): Promise<Destination[]> {
+    const destinations = await pLimit(8).map(all?.byName ?? [], async ([name, items]) => {
       const lookup = await coverage
         .recent(name)
         .catch((error) => void warnings.push(messageOf(error)));
@@ -93,21 +73,24 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     return destinations.flat();
   }
 
-  function takeTurn(
-    all: WriteItem[],
-    destinations: Destination[],
-  ): { turn: Turn; repeated: Set<WriteItem> } {
+  async function takeTurn(kept: WriteItem[], destinations: Destination[]): Promise<Admission> {
     const indices = new Map(destinations.map(({ name, index }) => [name, index?.name ?? name]));
-    const documents = new Set<string>();
-    const repeated = new Set<WriteItem>();
-    for (const item of all) {
-      const index = indices.get(item.index);
-      if (!index || item.id === undefined) continue;
-      const document = documentKey(index, item.id);
-      if (documents.has(document)) repeated.add(item);
-      documents.add(document);
+    const documents = new DocumentSet(
+      destinations.reduce((sum, { items }) => sum + items.count, 0),
+    );
+    const firstUpdates = new Set<WriteItem>();
+    function isFirst({ index: name, id }: WriteItem): boolean {
+      const index = indices.get(name);
+      return (
+        index !== undefined && id !== undefined && documents.add(hashOf(documentKey(index, id)))
+      );
     }
-    return { turn: order.take(documents), repeated };
+    await eachInTurns(
+      kept,
+      (item) => isFirst(item) && item.action === "update" && firstUpdates.add(item),
+    );
+    for (const { items } of destinations) await eachInTurns(items.unkept(), isFirst);
+    return { turn: order.take(documents), firstUpdates };
   }
 
   /** The shop's write goes ahead whatever happens here. */
@@ -121,26 +104,22 @@ export function createWriteHandler(parts: Parts): HandleWrite {
       enrich(write, destination).catch((error): Draft[] => {
         // The cluster refuses the write too, if the caller is the cause.
         if (error instanceof ClusterRefusal && error.status < 429) return [];
-        if (!(error instanceof LookalikeError)) throw error;
+        if (!(error instanceof LookalikeError) || REFUSALS.has(error.code)) throw error;
         warnings.push(error.message);
         return [];
       }),
     );
     const drafts = (await Promise.all(drafting)).flat();
-    if (drafts.length === 0) return undefined;
-    const { markers } = write;
-    const fitted = await fit(drafts, markers.room);
-    const edits = fitted.edits.concat(markers.edits);
-    const unmarked = fitted.unmarked + markers.unmarked;
-    const lightened = fitted.lightened || markers.edits.length > 0;
+    const { fitting } = write;
+    await fitting.fit(drafts);
+    const { edits, lightened, unmarked } = fitting;
     if (unmarked > 0)
       warnings.push(`${unmarked} documents, as the request is at the cluster's size limit`);
-    const pending = drafts.filter(
-      ({ added }) => lightened || added?.state === "pending" || waitingIn(added),
-    );
-    for (const profile of new Set(pending.map(({ document }) => document.layout.profile.name)))
+    const pending = drafts.filter(({ added }) => added?.state === "pending" || waitingIn(added));
+    const behind = lightened ? destinations : pending.map(({ document }) => document);
+    for (const profile of new Set(behind.map(({ layout }) => layout.profile.name)))
       onPending(profile);
-    return edits.length > 0 ? splice(body, edits) : undefined;
+    return edits.isEmpty ? undefined : edits.applyTo(body);
   }
 
   function forward(exchange: Exchange, [reason]: string[], changes: Changes): Promise<void> {
@@ -150,28 +129,30 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     return exchange.forward({ ...changes, replyHeaders, outlivesClient: true });
   }
 
-  async function handle(
-    exchange: Exchange,
-    route: WriteRoute,
-    hold: (item: WriteItem) => WriteItem,
-  ): Promise<void> {
+  async function handle(exchange: Exchange, route: WriteRoute, share: Share): Promise<void> {
     const body = await exchange.jsonBody();
+    share.hold("bytes", body?.length ?? 0);
     const deadline = new AbortController();
     const patienceMs = waitAskedFor(exchange) ?? waitMs;
     const arrived = performance.now();
     const warnings: string[] = [];
-    const reading = inTurns(itemsOf(route, exchange.parameters(), body), hold).catch(passMalformed);
-    const looking = reading.then((items = []) =>
+    const reading = readItems(route, exchange.parameters(), body, share).catch(passMalformed);
+    const looking = reading.then((items) =>
       exchange.timer.during("cluster", coveredDestinations(items, warnings)),
     );
-    const admitted = admit(async () => takeTurn((await reading) ?? [], await looking));
+    const admitted = admit(async () => {
+      const destinations = await looking;
+      return destinations.length > 0
+        ? takeTurn((await reading)?.kept ?? [], destinations)
+        : undefined;
+    });
     // `looking` reports the same failure, just below.
     admitted.catch(() => {});
     const destinations = await looking;
     // A write that no profile covers has no turn to wait for.
     if (destinations.length === 0) return forward(exchange, warnings, {});
     exchange.timer.kind = "write";
-    const { turn, repeated } = await exchange.timer.during("queue", admitted);
+    const { turn, firstUpdates } = (await exchange.timer.during("queue", admitted)) as Admission;
     const timer = setTimeout(
       () => deadline.abort(),
       Math.max(0, arrived + patienceMs - performance.now()),
@@ -182,27 +163,27 @@ export function createWriteHandler(parts: Parts): HandleWrite {
       const caller = exchange.caller({ outlivesClient: true });
       const write = {
         caller,
-        repeated,
+        share,
+        firstUpdates,
         deadline: deadline.signal,
         room,
-        growth: { bytes: 0, documents: 0 },
-        markers: new Markers(room),
+        growth: { bytes: 0 },
+        kept: { images: 0, urlBytes: 0 },
+        fitting: new Fitting(room),
       };
       const edited = await enriched(body ?? Buffer.alloc(0), write, destinations, warnings);
       if (!edited) exchange.timer.kind = "passed_through";
-      // An update can be asked to return its document.
-      const updates = destinations.some((each) =>
-        each.items.some(({ action }) => action === "update"),
-      );
-      await forward(exchange, warnings, {
-        body: edited,
-        editReply: updates ? withoutPrivateFields : undefined,
-      });
+      const editReply = (await reading)?.returnsSource ? withoutPrivateFields : undefined;
+      await forward(exchange, warnings, { body: edited, editReply });
+    } catch (error) {
+      // The other destinations of a write that is refused need no more images.
+      deadline.abort();
+      throw error;
     } finally {
       clearTimeout(timer);
       turn.release();
     }
   }
 
-  return (exchange, route) => withAllowance((hold) => handle(exchange, route, hold));
+  return (exchange, route) => withAllowance((share) => handle(exchange, route, share));
 }

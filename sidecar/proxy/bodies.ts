@@ -1,11 +1,16 @@
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gzip, gzipSync, unzip } from "node:zlib";
+import pLimit from "p-limit";
 import { LookalikeError } from "../errors.ts";
 import type { Timer } from "../metrics/timer.ts";
 
 /** Below this, compressing in place is quicker than queueing behind image decoding for a thread. */
 const SMALL_BYTES = 64 * 1024;
+const JOINED_BYTES = 1024 * 1024;
+const GZIP_MAGIC = 0x1f8b;
+/** A small body may inflate to the limit, so a flood of them takes turns at Node's own threads. */
+const inflating = pLimit(2);
 
 export interface Body {
   /** As it arrived. */
@@ -19,47 +24,85 @@ function tooLarge(maxBytes: number, setting?: string): LookalikeError {
   return new LookalikeError("body_too_large", reason);
 }
 
+/** Hears of bytes that are about to be kept, and throws to refuse them. */
+export type HoldBytes = (count: number) => void;
+
 export function readAll(
   message: IncomingMessage,
   maxBytes = Infinity,
   setting?: string,
+  hold?: HoldBytes,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    if (Number(message.headers["content-length"]) > maxBytes)
-      return reject(tooLarge(maxBytes, setting));
+    const capacity = Number(message.headers["content-length"] ?? maxBytes);
+    if (capacity > maxBytes) return reject(tooLarge(maxBytes, setting));
     let chunks: Buffer[] = [];
+    let whole: Buffer | undefined;
     let length = 0;
-    message.on("data", (chunk: Buffer) => {
+
+    function keep(chunk: Buffer): void {
+      if (length + chunk.length > maxBytes) throw tooLarge(maxBytes, setting);
+      hold?.(chunk.length);
+      // Joining a large body at its end would double it. Pages that stay unwritten take no memory.
+      if (!whole && length > JOINED_BYTES && capacity < Infinity) {
+        whole = Buffer.allocUnsafe(capacity);
+        Buffer.concat(chunks.splice(0)).copy(whole);
+      }
+      if (whole) chunk.copy(whole, length);
+      else chunks.push(chunk);
       length += chunk.length;
-      if (length <= maxBytes) return void chunks.push(chunk);
-      chunks = [];
-      reject(tooLarge(maxBytes, setting));
-    });
-    message.on("error", reject);
+    }
+
+    function onData(chunk: Buffer): void {
+      try {
+        keep(chunk);
+      } catch (error) {
+        finish();
+        reject(error);
+      }
+    }
+
+    /** The listeners live as long as the request does, and the bytes must not. */
+    function finish(): void {
+      message.off("data", onData);
+      [chunks, whole] = [[], undefined];
+    }
+
+    message.on("data", onData).on("error", reject);
     message.on("end", () => {
-      resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks));
-      // The listeners live as long as the request does.
-      chunks = [];
+      const only = chunks.length === 1 ? chunks[0] : whole?.subarray(0, length);
+      resolve(only ?? Buffer.concat(chunks));
+      finish();
     });
   });
+}
+
+/** A gzip stream ends in its inflated size. Believing it saves a copy, and a lie only costs that. */
+function chunkSizeFor(raw: Buffer, maxBytes: number): number {
+  const isGzip = raw.length > 4 && raw.readUInt16BE() === GZIP_MAGIC;
+  const stated = isGzip ? raw.readUInt32LE(raw.length - 4) : 0;
+  return Math.max(SMALL_BYTES, Math.min(stated, maxBytes) + 1);
 }
 
 export async function readBody(
   request: IncomingMessage,
   maxBytes: number,
   timer: Timer,
+  hold?: HoldBytes,
 ): Promise<Body> {
   const setting = "LOOKALIKE_MAX_BODY_MB";
-  const raw = await readAll(request, maxBytes, setting);
+  const raw = await readAll(request, maxBytes, setting, hold);
   timer.restart();
-  const encoding = request.headers["content-encoding"] ?? "identity";
-  if (encoding === "identity") return { raw, plain: raw };
-  try {
-    return { raw, plain: await promisify(unzip)(raw, { maxOutputLength: maxBytes }) };
-  } catch (error) {
+  // The cluster reads a body in any other encoding as it is.
+  if (!/^(x-)?(gzip|deflate)$/i.test(request.headers["content-encoding"] ?? ""))
+    return { raw, plain: raw };
+  const options = { maxOutputLength: maxBytes, chunkSize: chunkSizeFor(raw, maxBytes) };
+  const plain = await inflating(() => promisify(unzip)(raw, options)).catch((error) => {
     if (error instanceof RangeError) throw tooLarge(maxBytes, setting);
-    return { raw };
-  }
+    return undefined;
+  });
+  hold?.(plain?.length ?? 0);
+  return { raw, plain };
 }
 
 export async function compress(bytes: Buffer): Promise<Buffer> {

@@ -27,6 +27,8 @@ const BACKSLASH = 0x5c;
 const SLASH = 0x2f;
 const STAR = 0x2a;
 const SPACE = 0x20;
+export const LINE_FEED = 0x0a;
+const CARRIAGE_RETURN = 0x0d;
 const MINUS = 0x2d;
 const DIGIT_0 = 0x30;
 const DIGIT_9 = 0x39;
@@ -62,9 +64,13 @@ export function skipBlank(bytes: Buffer, from: number, to: number): number {
 function commentEnd(bytes: Buffer, from: number, to: number): number {
   const kind = bytes[from + 1];
   if (kind !== STAR && kind !== SLASH) throw new SyntaxError("stray slash");
-  const closer = kind === STAR ? "*/" : "\n";
-  const found = bytes.subarray(from + 2, to).indexOf(closer);
-  return found < 0 ? to : from + 2 + found + closer.length;
+  for (let at = from + 2; at < to; at++) {
+    const byte = bytes[at];
+    if (kind === SLASH && (byte === LINE_FEED || byte === CARRIAGE_RETURN)) return at + 1;
+    if (kind === STAR && byte === STAR && bytes[at + 1] === SLASH && at + 1 < to) return at + 2;
+  }
+  if (kind === STAR) throw new SyntaxError("unclosed comment");
+  return to;
 }
 
 function stringEnd(bytes: Buffer, from: number, to: number): number {
@@ -83,25 +89,31 @@ function stringEnd(bytes: Buffer, from: number, to: number): number {
   throw new SyntaxError("unclosed string");
 }
 
-/** The length of an array's content, if that is only numbers. Native searches pass a vector ten times as fast. */
-function plainNumbersAfter(bytes: Buffer, bracket: number, to: number): number {
+function startsWithNumber(bytes: Buffer, bracket: number): boolean {
   const first = bytes[bracket + 1] ?? 0;
-  if (first !== MINUS && (first < DIGIT_0 || first > DIGIT_9)) return 0;
-  const rest = bytes.subarray(bracket + 1, to);
-  const length = rest.indexOf(CLOSE_BRACKET);
-  if (length < WORTH_SEARCHING_BYTES) return 0;
-  const content = rest.subarray(0, length);
-  return STRUCTURE.some((byte) => content.includes(byte)) ? 0 : length;
+  return first === MINUS || (first >= DIGIT_0 && first <= DIGIT_9);
+}
+
+function holdsOnlyScalars(bytes: Buffer, from: number, to: number): boolean {
+  if (to - from < WORTH_SEARCHING_BYTES) return false;
+  const content = bytes.subarray(from, to);
+  return !STRUCTURE.some((byte) => content.includes(byte));
 }
 
 function containerEnd(bytes: Buffer, from: number, to: number): number {
   let depth = 0;
+  let searchedTo = from;
   for (let at = from; at < to; at++) {
     const byte = bytes[at];
     if (byte === QUOTE) at = stringEnd(bytes, at, to) - 1;
     else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
       if (++depth > MAX_NESTING) throw new SyntaxError("nested too deeply");
-      if (byte === OPEN_BRACKET) at += plainNumbersAfter(bytes, at, to);
+      if (byte === OPEN_BRACE || at < searchedTo || !startsWithNumber(bytes, at)) continue;
+      // Native searches pass a vector ten times as fast. No stretch is searched twice.
+      const length = bytes.subarray(at, to).indexOf(CLOSE_BRACKET);
+      if (length < 0) break;
+      searchedTo = at + length;
+      if (holdsOnlyScalars(bytes, at + 1, searchedTo)) at = searchedTo - 1;
     } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) {
       if (--depth === 0) return at + 1;
     } else if (byte === SLASH) at = commentEnd(bytes, at, to) - 1;
@@ -126,24 +138,50 @@ function valueEnd(bytes: Buffer, from: number, to: number): number {
   return at;
 }
 
+/** The documents of a bulk repeat their keys, and comparing one costs far less than decoding it. */
+const recentKeys = new Array<string>(1024).fill("");
+const LONGEST_RECENT_KEY = 48;
+
+function keyIn(bytes: Buffer, start: number, end: number): string {
+  const length = end - start - 2;
+  if (length > LONGEST_RECENT_KEY) return stringOf({ bytes, start, end });
+  let hash = 0;
+  for (let at = start + 1; at < end - 1; at++) hash = (hash * 31 + (bytes[at] as number)) | 0;
+  const place = hash & (recentKeys.length - 1);
+  const recent = recentKeys[place] as string;
+  let same = recent.length === length;
+  for (let at = 0; same && at < length; at++)
+    same = recent.charCodeAt(at) === bytes[start + 1 + at];
+  if (same) return recent;
+  const key = stringOf({ bytes, start, end });
+  // An escape or a wider character makes it shorter than its bytes.
+  if (key.length === length) recentKeys[place] = key;
+  return key;
+}
+
 export function memberAt(bytes: Buffer, keyStart: number, to: number): Member {
   if (bytes[keyStart] !== QUOTE) throw new SyntaxError("missing key");
   const keyEnd = stringEnd(bytes, keyStart, to);
   const colon = skipBlank(bytes, keyEnd, to);
   if (bytes[colon] !== COLON) throw new SyntaxError("missing colon");
   const start = skipBlank(bytes, colon + 1, to);
-  const key = stringOf({ bytes, start: keyStart, end: keyEnd });
+  const key = keyIn(bytes, keyStart, keyEnd);
   return { bytes, start, end: valueEnd(bytes, start, to), key, keyStart };
 }
 
-function entries<T extends Json>(parent: Json, closer: number, entryAt: (at: number) => T): T[] {
+function entries<T extends Json>(
+  parent: Json,
+  closer: number,
+  max: number,
+  entryAt: (at: number) => T,
+): T[] {
   const { bytes, end } = parent;
   const found: T[] = [];
   let at = skipBlank(bytes, parent.start + 1, end);
   if (at < end && bytes[at] === closer) return found;
   while (at < end) {
     const entry = entryAt(at);
-    found.push(entry);
+    if (found.push(entry) === max) return found;
     at = skipBlank(bytes, entry.end, end);
     if (at < end && bytes[at] === closer) return found;
     if (bytes[at] !== COMMA) break;
@@ -152,10 +190,10 @@ function entries<T extends Json>(parent: Json, closer: number, entryAt: (at: num
   throw new SyntaxError("missing comma or closing bracket");
 }
 
-/** Empty for anything but an object. */
-export function members(json: Json | undefined): Member[] {
+/** The first `max`. Empty for anything but an object. */
+export function members(json: Json | undefined, max = Infinity): Member[] {
   if (!json || !isObject(json)) return [];
-  return entries(json, CLOSE_BRACE, (at) => memberAt(json.bytes, at, json.end));
+  return entries(json, CLOSE_BRACE, max, (at) => memberAt(json.bytes, at, json.end));
 }
 
 export function member(json: Json | undefined, key: string): Member | undefined {
@@ -163,11 +201,11 @@ export function member(json: Json | undefined, key: string): Member | undefined 
 }
 
 /** A lone value counts as a list of one, as it does nearly everywhere in Elasticsearch. */
-export function elements(json: Json | undefined): Json[] {
+export function elements(json: Json | undefined, max = Infinity): Json[] {
   if (!json) return [];
   if (!isArray(json)) return [json];
   const { bytes, end } = json;
-  return entries(json, CLOSE_BRACKET, (start) => ({
+  return entries(json, CLOSE_BRACKET, max, (start) => ({
     bytes,
     start,
     end: valueEnd(bytes, start, end),
@@ -181,12 +219,23 @@ export function stringOf(json: Json): string {
   return inner.includes("\\") ? JSON.parse(textOf(json)) : inner;
 }
 
+function withoutComments({ bytes, start, end }: Json): string {
+  const pieces: string[] = [];
+  let from = start;
+  for (let at = start; at < end; at++) {
+    if (bytes[at] === QUOTE) at = stringEnd(bytes, at, end) - 1;
+    else if (bytes[at] === SLASH) {
+      pieces.push(bytes.toString("utf8", from, at));
+      from = commentEnd(bytes, at, end);
+      at = from - 1;
+    }
+  }
+  return [...pieces, bytes.toString("utf8", from, end)].join(" ");
+}
+
 export function decode(json: Json): unknown {
   const text = textOf(json);
-  const mayHoldComments = (isObject(json) || isArray(json)) && text.includes("/");
-  if (!mayHoldComments) return JSON.parse(text);
-  if (isArray(json)) return elements(json).map(decode);
-  return Object.fromEntries(members(json).map((entry) => [entry.key, decode(entry)]));
+  return JSON.parse(text.includes("/") ? withoutComments(json) : text);
 }
 
 /** What cannot be read goes to the cluster unchanged, so that the caller gets its error. */

@@ -10,19 +10,40 @@ export interface Edit {
 export const growthOf = (edits: Edit[]): number =>
   edits.reduce((sum, { start, end, text }) => sum + Buffer.byteLength(text) - (end - start), 0);
 
+/** Copies `bytes` while it applies edits, which come in order and grow it by `growth` in all. */
+export class Splicer {
+  readonly #bytes: Buffer;
+  readonly #edited: Buffer;
+  #read = 0;
+  #written = 0;
+
+  constructor(bytes: Buffer, growth: number) {
+    this.#bytes = bytes;
+    this.#edited = Buffer.allocUnsafe(bytes.length + growth);
+  }
+
+  apply({ start, end, text }: Edit): void {
+    if (start < this.#read) throw new Error("edits overlap");
+    const edited = this.#edited;
+    const at = this.#written + this.#bytes.copy(edited, this.#written, this.#read, start);
+    this.#written =
+      at + (typeof text === "string" ? edited.write(text, at) : text.copy(edited, at));
+    this.#read = end;
+  }
+
+  finish(): Buffer {
+    const copied = this.#bytes.copy(this.#edited, this.#written, this.#read);
+    // What was never written holds the bytes of other requests.
+    if (this.#written + copied < this.#edited.length) throw new Error("edits are missing");
+    return this.#edited;
+  }
+}
+
 export function splice(bytes: Buffer, edits: Edit[]): Buffer {
   if (edits.length === 0) return bytes;
-  const edited = Buffer.allocUnsafe(bytes.length + growthOf(edits));
-  let read = 0;
-  let written = 0;
-  for (const { start, end, text } of edits.toSorted((a, b) => a.start - b.start)) {
-    if (start < read) throw new Error("edits overlap");
-    written += bytes.copy(edited, written, read, start);
-    written += typeof text === "string" ? edited.write(text, written) : text.copy(edited, written);
-    read = end;
-  }
-  bytes.copy(edited, written, read);
-  return edited;
+  const splicer = new Splicer(bytes, growthOf(edits));
+  for (const edit of edits.toSorted((a, b) => a.start - b.start)) splicer.apply(edit);
+  return splicer.finish();
 }
 
 export const replace = ({ start, end }: Json, text: string | Buffer): Edit => ({

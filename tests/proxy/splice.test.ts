@@ -91,7 +91,7 @@ describe("JSON spans", () => {
 });
 
 describe("line readers", () => {
-  const defaults = { index: "i", requireAlias: false };
+  const defaults = { index: "i", mayCreateIndex: true };
 
   it("pair a bulk's lines as the cluster does", () => {
     const text =
