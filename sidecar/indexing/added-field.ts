@@ -1,4 +1,6 @@
+import type { Dialect } from "../cluster/engine.ts";
 import type { CoveredIndex } from "../profiles/coverage.ts";
+import { inDialect, slotsInDialect } from "../profiles/dialect.ts";
 import {
   eachModel,
   inOrder,
@@ -29,6 +31,7 @@ const SLOT_KEYS = [
   "modified",
   "tokens",
   "vector",
+  "vector_bytes",
   "colors",
   "seal",
   "error",
@@ -44,6 +47,8 @@ export type Tagger = (index: CoveredIndex, id: string | undefined) => ColorOf;
 /** How one product's `lookalike` is made. */
 export interface Product {
   layout: Layout;
+  /** Of the index that it is written to. */
+  dialect?: Dialect;
   colorOf: ColorOf;
 }
 
@@ -80,8 +85,13 @@ export function addedToWhole(product: Product, result: Result): Stored | undefin
   const { slots, standby, waiting } = result;
   const status = statusOf(product, slots, waiting);
   if (!status.state) return undefined;
-  const spaces = bySpace(product.layout, slots, standby?.slots);
-  const styles = stylesBySpace(product.layout, (own) => stylesOf(own, spaces[own.space.id] ?? {}));
+  const { layout, dialect } = product;
+  const spaces = bySpace(
+    layout,
+    slotsInDialect(dialect, slots),
+    slotsInDialect(dialect, standby?.slots),
+  );
+  const styles = stylesBySpace(layout, (own) => stylesOf(own, spaces[own.space.id] ?? {}, dialect));
   return { ...status, [PRIVATE]: { ...(waiting && { waiting }), ...spaces, ...styles } };
 }
 
@@ -126,7 +136,7 @@ function changesIn(merge: Merge, space: Space, { slots, kept }: Slots): StoredSl
     ...(fields.length < layout.fields.length ? [] : Object.keys(before ?? {})),
   ];
   for (const name of names.filter((each) => !kept?.includes(each))) {
-    const slot = slots[name];
+    const slot = slots[name] && inDialect(merge.dialect, slots[name]);
     if (slot) changes[name] = overwriting(certain && (certain[name] ?? {}), slot, SLOT_KEYS);
     else if (before?.[name] || (!certain && mappedSlots.includes(name))) changes[name] = null;
   }
@@ -168,7 +178,7 @@ export function addedToPartial(merge: Merge, result: Result): Stored | undefined
   const keepsStyles = keepsStatus || (!stored && fields[0]?.path !== layout.fields[0]?.path);
   const styles = stylesBySpace(layout, (own) => {
     const slots = { ...slotsIn(stored, own.space), ...spaces[own.space.id] };
-    return keepsStyles ? {} : styleChanges(own, slots, certain);
+    return keepsStyles ? {} : styleChanges(own, slots, certain, merge.dialect);
   });
   const inPrivate: NonNullable<Stored[typeof PRIVATE]> = { ...spaces, ...styles };
   if (waiting) inPrivate.waiting = overwriting(stored && (waitedFor ?? {}), waiting, WAITING_KEYS);

@@ -1,9 +1,7 @@
 import { LookalikeError } from "../errors.ts";
 
 /** Over all the writes in flight. */
-const LIMITS = { bytes: 512 * 2 ** 20, items: 2_000_000, images: 100_000 };
-/** Clients that stall halfway through large bodies must not lock out the small ones. */
-const ALWAYS_ADMITTED_BYTES = 64 * 1024;
+const LIMITS = { items: 2_000_000, images: 100_000 };
 
 type Kind = keyof typeof LIMITS;
 
@@ -18,18 +16,14 @@ export interface Share {
 export type WithAllowance = <T>(work: (share: Share) => Promise<T>) => Promise<T>;
 
 export function createAllowance(limits = LIMITS): WithAllowance {
-  const inFlight = { bytes: 0, items: 0, images: 0 };
+  const inFlight = { items: 0, images: 0 };
 
   return async (work) => {
-    const own = { bytes: 0, items: 0, images: 0 };
+    const own = { items: 0, images: 0 };
     let isOver = false;
 
     function take(kind: Kind, count: number): boolean {
-      // The size of one body is limited by a setting, which may be higher.
-      const isExempt =
-        kind === "bytes" &&
-        (own.bytes === inFlight.bytes || own.bytes + count <= ALWAYS_ADMITTED_BYTES);
-      if (isOver || (!isExempt && inFlight[kind] + count > limits[kind])) return false;
+      if (isOver || inFlight[kind] + count > limits[kind]) return false;
       own[kind] += count;
       inFlight[kind] += count;
       return true;

@@ -1,3 +1,4 @@
+import { INDEXED } from "../profiles/status-fields.ts";
 import { type Layout, ROOT, type SourceField } from "../profiles/stored-shape.ts";
 import {
   isArray,
@@ -33,10 +34,10 @@ export interface Found {
   values: FieldValues[];
 }
 
-const DOTTED = `${ROOT}.`;
+const ADDED_KEY = new RegExp(`^(${ROOT}|${INDEXED})($|\\.)`);
 
 /** A document that was read and is saved again still holds these. */
-export const isAddedField = ({ key }: Member): boolean => key === ROOT || key.startsWith(DOTTED);
+export const isAddedField = ({ key }: Member): boolean => ADDED_KEY.test(key);
 
 /** The cluster refuses these. Replacing them would store a document that has lost a value. */
 function areForeign(added: Member[]): boolean {

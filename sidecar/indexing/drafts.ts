@@ -1,3 +1,4 @@
+import type { Dialect } from "../cluster/engine.ts";
 import { hostKey } from "../images/references.ts";
 import {
   isForStandby,
@@ -52,6 +53,7 @@ export interface Circumstances {
   mappedSlots: string[];
   /** Whether the worker may finish it. */
   deferrable: boolean;
+  dialect: Dialect;
   othersWrite?: boolean;
   colorOf: ColorOf;
 }
@@ -66,20 +68,20 @@ function waitingFor({ unfinished, passing, standby }: Filled): Waiting | undefin
 /** `outcome` is the document's slots, or why it gets none in this write. */
 export function draftOf(
   document: Document,
-  { sources, stored, mappedSlots, deferrable, othersWrite, colorOf }: Circumstances,
+  { sources, stored, mappedSlots, deferrable, dialect, othersWrite, colorOf }: Circumstances,
   outcome: Filled | string,
 ): Draft {
   const { layout, partial, fields } = document;
 
   function added(result: Result): Stored | undefined {
-    if (!partial) return addedToWhole({ layout, colorOf }, result);
+    if (!partial) return addedToWhole({ layout, dialect, colorOf }, result);
     // Whether the other fields' images are finished cannot be told from here. The worker can.
     const blind = deferrable && !stored && fields.length < layout.fields.length;
     // That must not wait for the model on standby.
     const waitsForActive = result.waiting && !isForStandby(result.waiting);
     const waiting = blind && !waitsForActive ? { host: 0 } : result.waiting;
     return addedToPartial(
-      { layout, colorOf, fields, mappedSlots, stored, othersWrite },
+      { layout, dialect, colorOf, fields, mappedSlots, stored, othersWrite },
       { ...result, waiting },
     );
   }

@@ -2,6 +2,7 @@ import { LookalikeError } from "../errors.ts";
 import type { ProductImages } from "../images/product-images.ts";
 import { STYLE_DIMS } from "../outfits/style.ts";
 import { type CoveredIndex, withLayout, withoutDateMath } from "../profiles/coverage.ts";
+import { dialectOf } from "../profiles/dialect.ts";
 import type { Mappings } from "../profiles/mappings.ts";
 import type { Registry } from "../profiles/registry.ts";
 import { eachModel, type Layout, type Space, slotsIn } from "../profiles/stored-shape.ts";
@@ -14,7 +15,7 @@ import type { Share } from "./allowance.ts";
 import type { PrepareIndex } from "./destinations.ts";
 import { documentsIn, type Found } from "./documents.ts";
 import { bareMarker, type Draft, draftOf, NO_ROOM, needsNothing } from "./drafts.ts";
-import type { Fitting } from "./fitting.ts";
+import { type Fitting, memberFor } from "./fitting.ts";
 import { type Kept, keepInFull } from "./in-full.ts";
 import { eachInTurns, inTurns, someInTurns } from "./in-turns.ts";
 import type { Items } from "./items.ts";
@@ -190,7 +191,7 @@ export function createEnricher(parts: Parts): Enrich {
       failure = error.message;
       deferrable &&= error.passing;
     }
-    const marker = bareMarker(deferrable);
+    const marker = memberFor(bareMarker(deferrable));
     await eachInTurns(rest, (item) => {
       for (const { document, values } of readPermitted(item)) {
         const isBare = !document.partial && values.every((each) => each.values.every(isNull));
@@ -209,6 +210,7 @@ export function createEnricher(parts: Parts): Enrich {
         stored: stored.get(document.item),
         mappedSlots,
         deferrable,
+        dialect: dialectOf(index),
         othersWrite: parts.othersWrite,
         colorOf: tagger(index, document.item.id),
       };

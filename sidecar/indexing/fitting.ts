@@ -1,18 +1,21 @@
+import { storedJson } from "../profiles/status-fields.ts";
 import { ROOT, type Stored } from "../profiles/stored-shape.ts";
 import { type Edit, editMembers, growthOf } from "../proxy/splice.ts";
 import { type Document, isAddedField } from "./documents.ts";
 import type { Draft } from "./drafts.ts";
 import { EditList } from "./edit-list.ts";
 import { eachInTurns, inTurns } from "./in-turns.ts";
-import { quickJson } from "./quick-json.ts";
 
 interface Option {
   edits: Edit[];
   growth: number;
 }
 
-function optionOf({ json, members }: Document, added: Stored | undefined): Option {
-  const text = added && `"${ROOT}":${quickJson(added)}`;
+/** Undefined takes the added field away. */
+export const memberFor = (added: Stored | undefined): string | undefined =>
+  added && `"${ROOT}":${storedJson(added)}`;
+
+function optionOf({ json, members }: Document, text: string | undefined): Option {
   const edits = editMembers(json, isAddedField, text, members);
   return { edits, growth: growthOf(edits) };
 }
@@ -24,7 +27,10 @@ async function lighten(
   room: number,
 ): Promise<(Option | undefined)[]> {
   const ladders = await inTurns(drafts, ({ document, lighter }, at) => {
-    const [marker, bare] = lighter().map((added) => optionOf(document, added)) as [Option, Option];
+    const [marker, bare] = lighter().map((added) => optionOf(document, memberFor(added))) as [
+      Option,
+      Option,
+    ];
     const whole = full[at] as Option;
     // A product with no image, or a failed one, may take less room than a marker would.
     return [bare, marker, whole].map((option) => (whole.growth <= option.growth ? whole : option));
@@ -59,7 +65,7 @@ export class Fitting {
   }
 
   /** Decides at once, so that the document need not be kept. */
-  mark(document: Document, marker: Stored | undefined): void {
+  mark(document: Document, marker: string | undefined): void {
     const { edits, growth } = optionOf(document, marker);
     this.lightened = true;
     if (growth > 0 && this.edits.growth + growth > this.#room) return void this.unmarked++;
@@ -73,7 +79,9 @@ export class Fitting {
   /** Gives the drafts the room that is left. */
   async fit(drafts: Draft[]): Promise<void> {
     const room = this.#room - this.edits.growth;
-    const full = await inTurns(drafts, ({ document, added }) => optionOf(document, added));
+    const full = await inTurns(drafts, ({ document, added }) =>
+      optionOf(document, memberFor(added)),
+    );
     const fits = full.reduce((sum, { growth }) => sum + growth, 0) <= room;
     this.lightened ||= !fits;
     await eachInTurns(fits ? full : await lighten(drafts, full, room), (option) =>

@@ -11,7 +11,7 @@ const isNumbers = (value: unknown): boolean => Array.isArray(value) && value.eve
 
 const TEXTS = ["state", "error", "color", "source", "digest", "etag", "modified", "colors", "seal"];
 const LEAVES = new Map<string, (value: unknown) => boolean>([
-  ...TEXTS.map((key) => [key, isText] as const),
+  ...[...TEXTS, "vector_bytes"].map((key) => [key, isText] as const),
   ...["host", "due", "attempts", "stamp"].map((key) => [key, isCount] as const),
   ["kind", Number.isFinite],
   ...["tokens", "vector"].map((key) => [key, isNumbers] as const),

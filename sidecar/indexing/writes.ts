@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import { type ErrorCode, LookalikeError, messageOf } from "../errors.ts";
-import type { Coverage } from "../profiles/coverage.ts";
+import { LookalikeError, messageOf } from "../errors.ts";
+import { type Coverage, withoutDateMath } from "../profiles/coverage.ts";
 import { withoutPrivateFields } from "../profiles/private-fields.ts";
+import type { Registry } from "../profiles/registry.ts";
 import { waitingIn } from "../profiles/stored-shape.ts";
 import { ClusterRefusal } from "../proxy/caller.ts";
 import type { Changes, Exchange } from "../proxy/exchange.ts";
@@ -23,6 +24,7 @@ export type HandleWrite = (exchange: Exchange, route: WriteRoute) => Promise<voi
 
 interface Parts {
   coverage: Coverage;
+  registry?: Registry;
   order: WriteOrder;
   enrich: Enrich;
   /** The largest request that the cluster takes. */
@@ -33,8 +35,11 @@ interface Parts {
   log: Logger;
 }
 
-/** Unlike all else that goes wrong in enriching, these ask the client to send the write again. */
-const REFUSALS = new Set<ErrorCode>(["overloaded", "out_of_step"]);
+/** A document with no marker would never be finished, so its client is asked to send it again. */
+const isWorthRetrying = (error: unknown): boolean =>
+  error instanceof LookalikeError &&
+  error.passing &&
+  ["overloaded", "out_of_step", "cluster_unavailable"].includes(error.code);
 
 interface Admission {
   turn: Turn;
@@ -63,9 +68,10 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     warnings: string[],
   ): Promise<Destination[]> {
     const destinations = await pLimit(8).map(all?.byName ?? [], async ([name, items]) => {
-      const lookup = await coverage
-        .recent(name)
-        .catch((error) => void warnings.push(messageOf(error)));
+      const lookup = await coverage.recent(name).catch((error) => {
+        if (isWorthRetrying(error) && parts.registry?.naming([withoutDateMath(name)])) throw error;
+        return void warnings.push(messageOf(error));
+      });
       return lookup?.writeLayout
         ? [{ name, layout: lookup.writeLayout, index: lookup.writeIndex, items }]
         : [];
@@ -93,7 +99,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
     return { turn: order.take(documents), firstUpdates };
   }
 
-  /** The shop's write goes ahead whatever happens here. */
+  /** The shop's write goes ahead whatever its images do. */
   async function enriched(
     body: Buffer,
     write: Write,
@@ -104,7 +110,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
       enrich(write, destination).catch((error): Draft[] => {
         // The cluster refuses the write too, if the caller is the cause.
         if (error instanceof ClusterRefusal && error.status < 429) return [];
-        if (!(error instanceof LookalikeError) || REFUSALS.has(error.code)) throw error;
+        if (!(error instanceof LookalikeError) || isWorthRetrying(error)) throw error;
         warnings.push(error.message);
         return [];
       }),
@@ -131,7 +137,6 @@ export function createWriteHandler(parts: Parts): HandleWrite {
 
   async function handle(exchange: Exchange, route: WriteRoute, share: Share): Promise<void> {
     const body = await exchange.jsonBody();
-    share.hold("bytes", body?.length ?? 0);
     const deadline = new AbortController();
     const patienceMs = waitAskedFor(exchange) ?? waitMs;
     const arrived = performance.now();

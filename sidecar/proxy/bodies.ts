@@ -4,6 +4,7 @@ import { gzip, gzipSync, unzip } from "node:zlib";
 import pLimit from "p-limit";
 import { LookalikeError } from "../errors.ts";
 import type { Timer } from "../metrics/timer.ts";
+import { shareOf } from "./memory.ts";
 
 /** Below this, compressing in place is quicker than queueing behind image decoding for a thread. */
 const SMALL_BYTES = 64 * 1024;
@@ -24,14 +25,10 @@ function tooLarge(maxBytes: number, setting?: string): LookalikeError {
   return new LookalikeError("body_too_large", reason);
 }
 
-/** Hears of bytes that are about to be kept, and throws to refuse them. */
-export type HoldBytes = (count: number) => void;
-
 export function readAll(
   message: IncomingMessage,
   maxBytes = Infinity,
   setting?: string,
-  hold?: HoldBytes,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const capacity = Number(message.headers["content-length"] ?? maxBytes);
@@ -42,7 +39,7 @@ export function readAll(
 
     function keep(chunk: Buffer): void {
       if (length + chunk.length > maxBytes) throw tooLarge(maxBytes, setting);
-      hold?.(chunk.length);
+      shareOf(message)?.take(chunk.length);
       // Joining a large body at its end would double it. Pages that stay unwritten take no memory.
       if (!whole && length > JOINED_BYTES && capacity < Infinity) {
         whole = Buffer.allocUnsafe(capacity);
@@ -88,10 +85,9 @@ export async function readBody(
   request: IncomingMessage,
   maxBytes: number,
   timer: Timer,
-  hold?: HoldBytes,
 ): Promise<Body> {
   const setting = "LOOKALIKE_MAX_BODY_MB";
-  const raw = await readAll(request, maxBytes, setting, hold);
+  const raw = await readAll(request, maxBytes, setting);
   timer.restart();
   // The cluster reads a body in any other encoding as it is.
   if (!/^(x-)?(gzip|deflate)$/i.test(request.headers["content-encoding"] ?? ""))
@@ -101,7 +97,7 @@ export async function readBody(
     if (error instanceof RangeError) throw tooLarge(maxBytes, setting);
     return undefined;
   });
-  hold?.(plain?.length ?? 0);
+  shareOf(request)?.take(plain?.length ?? 0);
   return { raw, plain };
 }
 

@@ -2,8 +2,7 @@ import { expect, it } from "vitest";
 import { createAllowance } from "../../sidecar/indexing/allowance.ts";
 import { keepInFull } from "../../sidecar/indexing/in-full.ts";
 
-const MB = 2 ** 20;
-const limits = { bytes: 3 * MB, items: 3, images: 3 };
+const limits = { items: 3, images: 3 };
 const codeOf = (pending) => pending.then(() => "admitted").catch(({ code }) => code);
 
 it("tells a bulk that can never fit from one that must wait, and frees what each held", async () => {
@@ -15,15 +14,6 @@ it("tells a bulk that can never fit from one that must wait, and frees what each
     expect([await holding(2), await holding(1)]).toEqual(["overloaded", "admitted"]);
   });
   expect(await holding(3)).toBe("admitted");
-});
-
-it("admits a body of any size that is alone, and a small one always", async () => {
-  const within = createAllowance(limits);
-  const holding = (count) => codeOf(within(async (share) => share.hold("bytes", count)));
-  await within(async (share) => {
-    share.hold("bytes", 4 * MB);
-    expect([await holding(MB), await holding(1000)]).toEqual(["overloaded", "admitted"]);
-  });
 });
 
 it("takes nothing for work that outlives its write", async () => {
