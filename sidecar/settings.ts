@@ -39,6 +39,14 @@ export const variables = z.object({
     .max(65535)
     .prefault(9280)
     .describe("Port to listen on; 0 picks a free one."),
+  TLS_CERT: z
+    .string()
+    .optional()
+    .describe("Path of a PEM file with the port's certificate and its chain. Default: plain HTTP."),
+  TLS_KEY: z.string().optional().describe("Path of a PEM file with that certificate's key."),
+  PUBLISH_ADDRESS: hostAndPort
+    .optional()
+    .describe("The `host:port` given to sniffing clients. Default: the one that they came by."),
   ROLE: z
     .enum(["single", "primary", "follower"])
     .prefault("single")
@@ -93,6 +101,7 @@ export const variables = z.object({
     .prefault(1_000_000)
     .describe("Image vectors remembered by URL, about 2 KB of disk each."),
   MAX_BODY_MB: amount.prefault(100).describe("Largest write or search body, after inflating."),
+  MAX_BUFFERED_MB: amount.prefault(400).describe("For all request bodies in flight together."),
   WRITE_WAIT_SECONDS: seconds.prefault(5).describe("How long a write waits for its images."),
   STOP_DELAY_SECONDS: seconds
     .prefault(0)
@@ -137,6 +146,8 @@ export interface Settings {
   };
   host: string;
   port: number;
+  tls?: { certFile: string; keyFile: string };
+  publishAddress?: string;
   fleet: { role: Variables["ROLE"]; primaryUrl?: string; stateIndex: string; name?: string };
   dataDir: string;
   cacheDir: string;
@@ -156,6 +167,7 @@ export interface Settings {
   watchEveryMs: number;
   imageCacheEntries: number;
   maxBodyBytes: number;
+  maxBufferedBytes: number;
   model: {
     dir?: string;
     runtime?: Variables["RUNTIME"];
@@ -180,6 +192,10 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
       path: ["PRIMARY_URL"],
       error: "goes together with LOOKALIKE_ROLE=follower",
     })
+    .refine((set) => !set.TLS_CERT === !set.TLS_KEY, {
+      path: ["TLS_CERT"],
+      error: "goes together with LOOKALIKE_TLS_KEY",
+    })
     .safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const mistakes = parsed.error.issues.map(
@@ -198,6 +214,8 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     upstream: { nodes: set.UPSTREAM, auth: apiKey ? { apiKey } : basic, caFile: set.UPSTREAM_CA },
     host: set.HOST,
     port: set.PORT,
+    tls: set.TLS_CERT && set.TLS_KEY ? { certFile: set.TLS_CERT, keyFile: set.TLS_KEY } : undefined,
+    publishAddress: set.PUBLISH_ADDRESS,
     fleet: {
       role: set.ROLE,
       primaryUrl: set.PRIMARY_URL,
@@ -222,6 +240,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     watchEveryMs: set.WATCH_SECONDS * 1000,
     imageCacheEntries: set.IMAGE_CACHE_ENTRIES,
     maxBodyBytes: Math.floor(set.MAX_BODY_MB * MEGABYTE),
+    maxBufferedBytes: Math.floor(set.MAX_BUFFERED_MB * MEGABYTE),
     model: {
       dir: set.MODEL_DIR,
       runtime: set.RUNTIME,

@@ -292,6 +292,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     search: createSearchHandler(rewrite, replyEditor),
     multiSearch: createMultiSearchHandler(rewrite, replyEditor),
     replyEditor,
+    publishAddress: settings.publishAddress,
     log,
   });
 
@@ -310,7 +311,9 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const proxy = await startProxy({
     host,
     port,
+    tls: settings.tls,
     maxBodyBytes,
+    maxBufferedBytes: settings.maxBufferedBytes,
     upstream,
     product,
     intercept,

@@ -10,5 +10,6 @@ export async function createAdminClient(settings: Settings, url?: string): Promi
     url: url ?? sidecarUrl(settings),
     adminToken: settings.adminToken ?? stored?.trim(),
     auth: settings.upstream.auth,
+    tls: settings.tls,
   });
 }

@@ -94,7 +94,12 @@ async function perform(stage: Stage, catalog: string | undefined): Promise<void>
   console.log(`${embedder.model.name} runs on ${"device" in status ? status.device : "nothing"}`);
 
   const path = catalog ?? (await drawCatalogue(join(folder, "catalogue"))).file;
-  const client = createSidecarClient({ url, adminToken, auth: settings.upstream.auth });
+  const client = createSidecarClient({
+    url,
+    adminToken,
+    auth: settings.upstream.auth,
+    tls: settings.tls,
+  });
   const summary = await importCatalogue({
     client,
     path,

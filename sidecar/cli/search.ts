@@ -151,7 +151,11 @@ export function searchCommand(): Command {
 /** With the cluster's credentials, and no admin token. */
 export function callerClient(url: string | undefined): SidecarClient {
   const settings = readSettings(process.env);
-  return createSidecarClient({ url: url ?? sidecarUrl(settings), auth: settings.upstream.auth });
+  return createSidecarClient({
+    url: url ?? sidecarUrl(settings),
+    auth: settings.upstream.auth,
+    tls: settings.tls,
+  });
 }
 
 export function parseSize(text: string): number {

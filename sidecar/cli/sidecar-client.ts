@@ -1,8 +1,12 @@
+import { X509Certificate } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { userInfo } from "node:os";
+import { type ConnectionOptions, checkServerIdentity, rootCertificates } from "node:tls";
 import { InvalidArgumentError, Option } from "commander";
 import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
 import { Agent, request } from "undici";
 import { LookalikeError, messageOf } from "../errors.ts";
+import { hostAndPort } from "../proxy/sniffing.ts";
 import type { Settings } from "../settings.ts";
 import { printable } from "./terminal.ts";
 
@@ -36,15 +40,31 @@ export function undefinedIfAbsent(error: unknown): undefined {
   throw error;
 }
 
+/** The sidecar's own certificate is trusted whoever signed it, and at a loopback address too. */
+function trusting(certFile: string): ConnectionOptions {
+  const pem = readFileSync(certFile, "utf8");
+  const own = new X509Certificate(pem).fingerprint256;
+  return {
+    ca: [pem, ...rootCertificates],
+    allowPartialTrustChain: true,
+    checkServerIdentity: (host, peer) =>
+      peer.fingerprint256 === own ? undefined : checkServerIdentity(host, peer),
+  };
+}
+
 export function createSidecarClient(options: {
   url: string;
   adminToken?: string;
   auth?: Settings["upstream"]["auth"];
+  tls?: Settings["tls"];
 }): SidecarClient {
-  const { adminToken, auth } = options;
+  const { adminToken, auth, tls } = options;
   const url = options.url.replace(/\/+$/, "");
   // A reply waits for its images, and the first one for the model's download too.
-  const dispatcher = new Agent({ headersTimeout: 60 * 60_000 });
+  const dispatcher = new Agent({
+    headersTimeout: 60 * 60_000,
+    connect: tls && trusting(tls.certFile),
+  });
 
   const sender =
     (authorization: string | undefined, adviceOn401: string, user?: string) =>
@@ -134,7 +154,7 @@ export function urlOption(): Option {
   });
 }
 
-export function sidecarUrl({ host, port }: Settings): string {
+export function sidecarUrl({ host, port, tls }: Settings): string {
   const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
-  return `http://${reachable.includes(":") ? `[${reachable}]` : reachable}:${port}`;
+  return `${tls ? "https" : "http"}://${hostAndPort(reachable, port)}`;
 }
