@@ -202,6 +202,7 @@ export function createEnricher(parts: Parts): Enrich {
       ...index.slots,
       ...eachModel(layout).flatMap((each) => withLayout(index, each).slots),
     ];
+    const dialect = dialectOf(index);
     return inTurns(documents, (document, at) => {
       const subject = subjects[at] as Subject;
       const { sources } = subject;
@@ -210,7 +211,7 @@ export function createEnricher(parts: Parts): Enrich {
         stored: stored.get(document.item),
         mappedSlots,
         deferrable,
-        dialect: dialectOf(index),
+        dialect,
         othersWrite: parts.othersWrite,
         colorOf: tagger(index, document.item.id),
       };
