@@ -5,12 +5,13 @@ import { fieldAt } from "../cluster/indices.ts";
 import type { Query } from "../indexing/background/scans.ts";
 import { anyOf } from "../search/knn.ts";
 import type { CoveredIndex } from "./coverage.ts";
+import { STATUS } from "./status-fields.ts";
 import { eachModel, PRIVATE, ROOT, STYLES } from "./stored-shape.ts";
 
 /** The ids of the spaces that are mapped, and that the profile does not write. */
 export function otherSpaces(indices: CoveredIndex[]): string[] {
   const others = indices.flatMap(({ mapping, layout }) => {
-    const known = ["waiting", STYLES, ...eachModel(layout).map(({ space }) => space.id)];
+    const known = ["waiting", STATUS, STYLES, ...eachModel(layout).map(({ space }) => space.id)];
     const mapped = Object.keys(fieldAt(mapping, `${ROOT}.${PRIVATE}`)?.properties ?? {});
     return mapped.filter((id) => !known.includes(id));
   });

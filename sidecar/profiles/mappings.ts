@@ -4,6 +4,7 @@ import { fieldAt } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Coverage, CoveredIndex } from "./coverage.ts";
 import { dialectOf } from "./dialect.ts";
+import { copiesMapping, INDEXED, indexedMapping, STATUS, STATUS_FIELDS } from "./status-fields.ts";
 import { mappingOf, PRIVATE, ROOT, styleField } from "./stored-shape.ts";
 
 interface Options {
@@ -21,9 +22,13 @@ export interface Mappings {
 function refuseForeignField(index: CoveredIndex): void {
   const root = fieldAt(index.mapping, ROOT);
   if (!root || root.properties?.[PRIVATE]) return;
-  const ours = mappingOf(index.layout.space, [], dialectOf(index)).properties ?? {};
   const fields = Object.keys(root.properties ?? {});
-  if (fields.length > 0 && fields.every((field) => field in ours) && root.type !== "nested") return;
+  if (
+    fields.length > 0 &&
+    fields.every((field) => field in STATUS_FIELDS) &&
+    root.type !== "nested"
+  )
+    return;
   throw new LookalikeError("conflict", `[${index.name}] has a field [${ROOT}] of its own`);
 }
 
@@ -37,6 +42,23 @@ export function prunesSource({ mapping }: CoveredIndex): boolean {
 const isLeftToChance = ({ mapping }: CoveredIndex, field: string): boolean =>
   !fieldAt(mapping, field) &&
   !JSON.stringify(mapping.dynamic_templates ?? []).includes('"dense_vector"');
+
+function addedFields(
+  index: CoveredIndex,
+  slots: string[],
+  withStyles: boolean,
+): Record<string, estypes.MappingProperty> {
+  const dialect = dialectOf(index);
+  const root = mappingOf(index.layout.space, slots, dialect, withStyles);
+  // An engine of the script dialect may have no `passthrough`.
+  if (dialect === "script")
+    return { [ROOT]: { ...root, properties: { ...STATUS_FIELDS, ...root.properties } } };
+  return {
+    [ROOT]: root,
+    [`${ROOT}.${PRIVATE}.${STATUS}`]: copiesMapping,
+    [INDEXED]: indexedMapping,
+  };
+}
 
 export function createMappings(client: Client, coverage: Coverage): Mappings {
   async function ensure(
@@ -55,7 +77,7 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     const wantsStyles = options?.styles || space.styles.length > 0;
     const lacksStyles = wantsStyles && !fieldAt(index.mapping, styleField(space, "a", "stamp"));
     if (slots.length > index.slots.length || !mappedByUs || lacksStyles)
-      properties[ROOT] = mappingOf(space, slots, dialectOf(index), wantsStyles);
+      Object.assign(properties, addedFields(index, slots, wantsStyles));
     if (options?.beforeWrite && profile.vector && isLeftToChance(index, profile.vector.field)) {
       // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.
       properties[profile.vector.field] = { type: "object", enabled: false };

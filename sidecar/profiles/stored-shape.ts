@@ -230,9 +230,6 @@ export function mappingOf(
   return {
     dynamic: false,
     properties: {
-      state: { type: "keyword" },
-      error: { type: "keyword", ignore_above: 1024 },
-      color: { type: "keyword" },
       [PRIVATE]: {
         properties: {
           waiting: { properties: { host: { type: "long" }, due: { type: "long" } } },

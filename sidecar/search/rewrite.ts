@@ -3,7 +3,7 @@ import { type Edit, replace, splice, toJson } from "../proxy/splice.ts";
 import { type Clause, readClause } from "./clause.ts";
 import { type Parts, prepareSearch } from "./clause-search.ts";
 import { checkExampleCount } from "./examples.ts";
-import { type Found, findClauses, holdsClause } from "./find-clauses.ts";
+import { type Found, findClauses, holdsClause, MAX_CLAUSES } from "./find-clauses.ts";
 import { invalidClause } from "./keys.ts";
 import { bestSlotQuery, knnBySlot, type NeighbourSearch } from "./knn.ts";
 import { nearest, nearestGroups } from "./neighbourhood.ts";
@@ -16,8 +16,6 @@ import {
   scopeOf,
   takesKnnSection,
 } from "./search-request.ts";
-
-const MAX_CLAUSES = 16;
 
 export interface Rewritten {
   body: Buffer;

@@ -202,7 +202,7 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
     const waiting = { host: 1, attempts: 9, due: Date.now() + 3_600_000 };
     await change("0", {
       image: image(1, "drift-newer"),
-      lookalike: { state: "failed", private_v1: { waiting } },
+      lookalike: { state: "failed", private_v1: { waiting, status: { state: "failed" } } },
     });
     await eventually(async () => `${await shop.picturedAs("drift", "0")}` === "1");
 

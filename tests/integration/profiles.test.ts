@@ -57,7 +57,7 @@ describe.each(VERSIONS)("profiles on %s", (version) => {
     await shop.profile("later", { indices: ["later_*"], images: ["image"] });
     for (const round of [0, 1]) {
       await ok(shop.call("PUT", "/later_1/_doc/1?refresh", product(round)));
-      expect((await mappingOf("later_1")).lookalike.properties.state.type).toBe("keyword");
+      expect(await shop.count("later_1", "lookalike.state:ready")).toBe(1);
       expect((await shop.direct("GET", "/later_1/_count")).body.count).toBe(1);
       expect(idsOf(await byPhoto("later_*", round))).toEqual(["1"]);
       await ok(shop.direct("DELETE", "/later_1"));
