@@ -7,6 +7,7 @@
  * the public keys are not mapped, and a private copy of each feeds the keyword of that name.
  */
 import type { estypes } from "@elastic/elasticsearch";
+import { quickJson } from "./quick-json.ts";
 import { PRIVATE, ROOT, type Stored } from "./stored-shape.ts";
 
 /** In the mapping only, never in a document. */
@@ -27,9 +28,9 @@ const KEYS = Object.keys(STATUS_FIELDS) as (keyof typeof STATUS_FIELDS)[];
 /** How every value of `lookalike`, whole or partial, is written. */
 export function storedJson(stored: Stored | null): string {
   const present = KEYS.filter((key) => stored?.[key] !== undefined);
-  if (!stored || present.length === 0) return JSON.stringify(stored);
+  if (!stored || present.length === 0) return quickJson(stored);
   const copies = Object.fromEntries(present.map((key) => [key, stored[key]]));
-  return JSON.stringify({ ...stored, [PRIVATE]: { ...stored[PRIVATE], [STATUS]: copies } });
+  return quickJson({ ...stored, [PRIVATE]: { ...stored[PRIVATE], [STATUS]: copies } });
 }
 
 /** A `binary` field is itself neither indexed nor searched. */

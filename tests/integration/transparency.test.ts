@@ -43,6 +43,13 @@ describe.each(VERSIONS)("ordinary requests on %s", (version) => {
     ["GET", "/100%/_doc/1"],
     ["PATCH", "/plain/_doc/1"],
     ["GET", "/_template/_lookalike"],
+    ["GET", "/plain/%5Fcount"],
+    ["HEAD", "/"],
+    ["GET", "/plain/_count", undefined, { accept: "image/png" }],
+    ["GET", "/plain/_count?source_content_type=application/json&source=%7B%7D"],
+    ["POST", "/plain-covered/_count", "not gzip", { "content-encoding": "zstd" }],
+    ["POST", "/plain-covered/_count", Buffer.from('{"query":{"match":{"a":"\xff"}}}', "latin1")],
+    ["POST", "/plain-covered/_count", '{"query":{"match_all":{}},"query":{"match_all":{}}}'],
   ])("get the cluster's own reply: %s %s", async (...request) => {
     const [through, direct] = [await shop.call(...request), await shop.direct(...request)];
     const { date, connection, "keep-alive": keepAlive, ...headers } = through.headers;
@@ -56,11 +63,14 @@ describe.each(VERSIONS)("ordinary requests on %s", (version) => {
     expect((await shop.direct("GET", "/plain/_source/1")).text).toBe(document);
   });
 
-  it.each(["..", "_search", "_lookalike", "a%2Bb"])("treats %s as an id", async (id) => {
-    const path = `/plain-covered/_doc/${id}`;
-    expect((await shop.call("POST", path, { n: 1 })).body._id).toBe(decodeURIComponent(id));
-    expect((await shop.call("DELETE", path)).body.result).toBe("deleted");
-  });
+  it.each(["..", "_search", "_lookalike", "a%2Bb", "%2E%2E", "a\\b", "x+y%2Fz"])(
+    "treats %s as an id",
+    async (id) => {
+      const path = `/plain-covered/_doc/${id}`;
+      expect((await shop.call("POST", path, { n: 1 })).body._id).toBe(decodeURIComponent(id));
+      expect((await shop.call("DELETE", path)).body.result).toBe("deleted");
+    },
+  );
 
   it("refuses a body over the limit, inflated or not, and goes on serving", async () => {
     const body = ndjson({ index: {} }, { text: "x".repeat(2 ** 20) });

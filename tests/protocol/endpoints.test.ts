@@ -2,8 +2,9 @@ import { deflateSync } from "node:zlib";
 import { beforeAll, describe, expect, it } from "vitest";
 import { VERSIONS } from "../integration/support/engines.ts";
 import { idsOf, ndjson, ok } from "../integration/support/http.ts";
+import { isOpenSearch } from "../integration/support/opensearch.ts";
 import { useShop } from "../integration/support/shop.ts";
-import { clause, closest, hasModules, ownVectors, products, refusal, stock } from "./shelf.ts";
+import { clause, closest, ownVectors, products, refusal, stock } from "./shelf.ts";
 
 const query = clause;
 const base64 = (value) => Buffer.from(JSON.stringify(value)).toString("base64");
@@ -15,8 +16,9 @@ const thisYear = encodeURIComponent("<ends-{now/y{yyyy}}>");
 describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
   const shop = useShop(version);
   const post = (path, body, headers) => shop.call("POST", path, body, headers);
-  const onElasticsearch = it.skipIf(hasModules(version));
-  const withModules = it.runIf(hasModules(version));
+  const onElasticsearch = it.skipIf(isOpenSearch(version));
+  // Elasticsearch's Maven build has no scripts, reindex or templates.
+  const withModules = it.runIf(isOpenSearch(version));
 
   beforeAll(async () => {
     await shop.profile("ends", { indices: ["ends", "ends-*"], ...ownVectors });
@@ -73,7 +75,7 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       expect(count.body.count).toBe(5);
       const lines = inUrl(ndjson("", { query }, {}, { query }), "application/x-ndjson");
       // On OpenSearch a blank first line is no header.
-      if (hasModules(version)) lines.set("source", lines.get("source").replace("\n", "\n\n"));
+      if (isOpenSearch(version)) lines.set("source", lines.get("source").replace("\n", "\n\n"));
       const { body } = await ok(shop.call("GET", `/ends/_msearch?${lines}`));
       expect(body.responses.map((each) => idsOf({ body: each }))).toEqual([closest, closest]);
     });
@@ -112,6 +114,7 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       const highlight = { fields: { title: { highlight_query } } };
       const { body } = await ok(
         post("/ends/_search", {
+          query: { ids: { values: [closest[0]] } },
           collapse: { field: "price", inner_hits: { name: "same", highlight } },
           aggs: { top: { top_hits: { highlight } } },
         }),
@@ -292,6 +295,14 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       expect(bytes).toEqual((await shop.direct("GET", path)).bytes);
       expect(bytes.includes("private_v1")).toBe(true);
     });
+  });
+
+  it("keeps the status out of a shop's catch-all field", async () => {
+    const strings = { match_mapping_type: "string", mapping: { type: "text", copy_to: "all" } };
+    const mappings = { dynamic_templates: [{ strings }], properties: { all: { type: "text" } } };
+    await stock(shop, "ends-catch-all", { mappings });
+    expect(await shop.count("ends-catch-all", "all:red")).toBe(20);
+    expect(await shop.count("ends-catch-all", "all:ready")).toBe(0);
   });
 
   onElasticsearch("keeps the status out of a search over all fields", async () => {

@@ -19,7 +19,4 @@ export async function stock(shop, index, body = {}) {
   await load(shop.call, index, products);
 }
 
-/** Elasticsearch's Maven build has no scripts, reindex or templates. */
-export const hasModules = (version) => version.startsWith("opensearch");
-
 export const refusal = ({ status, body }) => `${status} ${body.error?.type} ${body.error?.reason}`;

@@ -1,13 +1,20 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
 import getPort from "get-port";
 import { pino } from "pino";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { Timer } from "../../sidecar/metrics/timer.ts";
+import { withoutPrivateFields } from "../../sidecar/profiles/private-fields.ts";
+import { PIECE_BYTES } from "../../sidecar/proxy/edited-reply.ts";
 import { startProxy } from "../../sidecar/proxy/server.ts";
 import { createUpstream } from "../../sidecar/proxy/upstream.ts";
+import { createReplyEditor } from "../../sidecar/search/replies.ts";
+import { clientFor } from "../integration/support/http.ts";
 
 async function node(handler) {
-  const server = createServer(handler);
+  const server = createServer({ maxHeaderSize: 64 * 1024 }, handler);
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
@@ -15,7 +22,8 @@ async function node(handler) {
 
 async function proxyTo(...nodes) {
   const upstream = createUpstream(nodes);
-  const intercept = (exchange) => exchange.forward();
+  const intercept = (exchange) =>
+    exchange.forward(exchange.request.url === "/edited" ? { editReply: withoutPrivateFields } : {});
   const log = pino({ level: "silent" });
   const proxy = await startProxy({
     host: "127.0.0.1",
@@ -90,4 +98,92 @@ it("keeps a path prefix, and large repeated headers", async () => {
   });
   expect(reply.headersDistinct.warning).toEqual(warnings);
   expect(`${(await once(reply, "data"))[0]}`).toBe("/es/a/../b");
+});
+
+it("passes end-to-end headers both ways, in order and with repeats, and no others", async () => {
+  const sent = [
+    ...["Authorization", "ApiKey a", "es-secondary-authorization", "Basic b"],
+    ...["es-security-runas-user", "c", "traceparent", "d", "x-elastic-product-origin", "e"],
+    ...["Elastic-Api-Version", "f", "Cookie", "g".repeat(20_000), "X-Twice", "1", "X-Twice", "2"],
+  ];
+  const answered = ["WWW-Authenticate", "Basic", "WWW-Authenticate", "ApiKey", "Retry-After", "1"];
+  let seen;
+  const cluster = await node((request, response) => {
+    seen = request.rawHeaders;
+    response.writeHead(429, [...answered, "Content-Length", "1234"]).end();
+  });
+  const reply = await createUpstream([await proxyTo(cluster)]).send({
+    method: "HEAD",
+    target: "/",
+    headers: [...sent, "TE", "trailers", "Proxy-Authorization", "h"],
+  });
+  expect(seen).toEqual(["Host", new URL(cluster).host, ...sent, "Connection", "keep-alive"]);
+  expect([reply.statusCode, await text(reply)]).toEqual([429, ""]);
+  expect(reply.rawHeaders.slice(0, 8)).toEqual([...answered, "Content-Length", "1234"]);
+  // Longer than the JavaScript client keeps an idle socket.
+  expect(reply.headers["keep-alive"]).toBe("timeout=620");
+});
+
+it.each([{}, { "transfer-encoding": "chunked" }])("frames a DELETE's body %j", async (framing) => {
+  const call = clientFor(await proxyTo(await node((request, response) => request.pipe(response))));
+  expect((await call("DELETE", "/_search/scroll", "an id", framing)).text).toBe("an id");
+});
+
+it.each(
+  [
+    ["_search", /start the path with a slash/],
+    ["/i/_search?q=café", /percent-encode/],
+    [`/${"a".repeat(70_000)}`, /may take 65536 bytes/],
+  ].map(([target, reason]) => ({ target, reason })),
+)("explains a request line that Node refuses %#", async ({ target, reason }) => {
+  const socket = connect(new URL(await proxyTo(await stopped())).port, "127.0.0.1");
+  socket.write(`GET ${target} HTTP/1.1\r\nHost: a\r\n\r\n`);
+  const [head, body] = `${(await once(socket, "data"))[0]}`.split("\r\n\r\n");
+  socket.destroy();
+  expect(head).toMatch(/^HTTP\/1.1 400/);
+  expect(JSON.parse(body).error.reason).toMatch(reason);
+});
+
+const json = { "content-type": "application/json" };
+
+it.each([0, 1, PIECE_BYTES + 1])("edits a reply that is %i bytes over one piece", async (over) => {
+  const hidden = '"lookalike":{"private_v1":{}},';
+  const padding = "x".repeat(
+    PIECE_BYTES + over - 2 * hidden.length - '{"a":"","b":{"c":1}}'.length,
+  );
+  const reply = `{${hidden}"a":"${padding}","b":{${hidden}"c":1}}`;
+  const url = await proxyTo(await node((_, response) => response.writeHead(200, json).end(reply)));
+  const edited = await (await fetch(`${url}/edited`)).text();
+  expect(edited.replace(/x+/, (all) => all.length)).toBe(`{"a":"${padding.length}","b":{"c":1}}`);
+});
+
+it.each([1, 3 * PIECE_BYTES])("does not complete an edited reply cut at byte %i", async (at) => {
+  const url = await proxyTo(
+    await node((_, response) =>
+      response.writeHead(200, json).write("{".padEnd(at), () => response.destroy()),
+    ),
+  );
+  await expect(fetch(`${url}/edited`).then((reply) => reply.text())).rejects.toThrow();
+});
+
+it("stops a long reply when its client leaves", async () => {
+  const closed = vi.fn();
+  const url = await proxyTo(
+    await node((_, response) =>
+      response
+        .on("close", closed)
+        .writeHead(200, json)
+        .write("{".padEnd(3 * PIECE_BYTES)),
+    ),
+  );
+  await (await fetch(`${url}/edited`)).body.cancel();
+  await vi.waitFor(() => expect(closed).toHaveBeenCalled(), 10_000);
+});
+
+it("does not keep ordinary searches waiting for a lookup that hangs", async () => {
+  const recent = vi.fn(() => new Promise(() => {}));
+  const editorFor = createReplyEditor({ recent }, { all: () => ["a profile"] });
+  for (const name of ["a", "b"])
+    expect(await editorFor(name, new Timer())).toBe(withoutPrivateFields);
+  expect(recent).toHaveBeenCalledTimes(1);
 });
