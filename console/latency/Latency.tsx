@@ -8,9 +8,13 @@ import { count, percent, rough } from "../layout/format.ts";
 import { Columns, Panel, Screen } from "../layout/Screen.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { Headline } from "./Headline.tsx";
+import { Sidecars } from "./Sidecars.tsx";
 import { Stages } from "./Stages.tsx";
 import { PercentileChart, TimeChart } from "./TimeCharts.tsx";
-import { KINDS, type Kind, STAGES, type Time, useLatency } from "./useLatency.ts";
+import { KINDS, type Kind, STAGES, type Time, useLatency, useSidecars } from "./useLatency.ts";
+
+/** No name has a star. */
+const ALL_SIDECARS = "*";
 
 const RANGES: [History["range"], string][] = [
   ["15m", "15 min"],
@@ -88,9 +92,29 @@ function Charts({ latency }: { latency: History }): ReactElement {
 export function Latency(): ReactElement {
   const [range, setRange] = useStore<History["range"]>("latency.range", "15m");
   const [kind, setKind] = useStore<Kind | "all">("latency.kind", "all");
-  const query = useLatency(range, kind === "all" ? undefined : kind);
+  const [chosen, setChosen] = useState(ALL_SIDECARS);
+  const fleet = useSidecars();
+  const names = fleet?.sidecars.map(({ name }) => name) ?? [];
+  const sidecar = names.find((name) => name === chosen);
+  const query = useLatency(range, kind === "all" ? undefined : kind, sidecar);
   const filters = (
     <>
+      {names.length > 0 && (
+        <TextField
+          select
+          label="Sidecar"
+          value={sidecar ?? ALL_SIDECARS}
+          onChange={({ target }) => setChosen(target.value)}
+          sx={{ width: 220 }}
+        >
+          <MenuItem value={ALL_SIDECARS}>All together</MenuItem>
+          {names.map((name) => (
+            <MenuItem key={name} value={name}>
+              {name}
+            </MenuItem>
+          ))}
+        </TextField>
+      )}
       <TextField
         select
         label="Requests"
@@ -120,6 +144,7 @@ export function Latency(): ReactElement {
           </>
         )}
       </Loaded>
+      {fleet && names.length > 0 && <Sidecars {...fleet} />}
     </Screen>
   );
 }

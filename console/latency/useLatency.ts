@@ -1,4 +1,5 @@
 import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
+import type { SidecarList } from "../../sidecar/api/sidecars.ts";
 import { withQuery } from "../api/admin.ts";
 import { useApi } from "../api/hooks.ts";
 import type { Latency } from "../api/types.ts";
@@ -27,9 +28,19 @@ export const STAGES: [Exclude<Time, "total">, string][] = [
   ["sidecar", "Sidecar"],
 ];
 
-export const useLatency = (range: Latency["range"], kind?: string): UseQueryResult<Latency> =>
-  useApi<Latency>(withQuery("latency", { range, kind }), {
+export const useLatency = (
+  range: Latency["range"],
+  kind?: string,
+  sidecar?: string,
+): UseQueryResult<Latency> =>
+  useApi<Latency>(withQuery("latency", { range, kind, sidecar }), {
     // No more often than a new point comes: the sidecar works each chart out afresh.
     refetchInterval: ({ state }) => 1_000 * (state.data?.step_seconds ?? 5),
     placeholderData: keepPreviousData,
   });
+
+/** A single sidecar lists none, and is not asked again. */
+export const useSidecars = (): SidecarList | undefined =>
+  useApi<SidecarList>("sidecars", {
+    refetchInterval: ({ state }) => state.data?.sidecars.length !== 0 && 5_000,
+  }).data;

@@ -47,6 +47,8 @@ interface Parts {
   images: Routes;
   /** Those under an index, which take the caller's own credentials. */
   ofIndices: Routes[];
+  /** Fails the checks of a sidecar that is out of step with the others. */
+  inStep?: MiddlewareHandler;
   changes: ChangeLog;
   running: RunningModels;
   health: Health;
@@ -80,6 +82,7 @@ export function createApi(
     context.header("X-Elastic-Product", "Elasticsearch");
     return next();
   });
+  if (parts.inStep) app.get("/_lookalike/:check{health|ready}", parts.inStep);
 
   app.openapi(
     {

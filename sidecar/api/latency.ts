@@ -9,6 +9,7 @@ import { createRoutes, json, type Routes } from "./routing.ts";
 const query = z.object({
   range: z.enum(RANGE_NAMES).default("1h"),
   kind: z.enum(KINDS).optional().describe("By default all but `background_image`."),
+  sidecar: z.string().max(400).optional().describe("One of several, by name. By default all."),
 });
 
 export const latency = z.object({
@@ -34,10 +35,10 @@ export const latencyRoutes = (history: History, main: () => Embedder): Routes =>
       responses: { 200: json(latency, "The history") },
     },
     async (context) => {
-      const { range, kind } = context.req.valid("query");
+      const { range, kind, sidecar } = context.req.valid("query");
       const model = modelStatusOf(main());
       return context.json(
-        { range, kind: kind ?? null, ...(await history.chart(range, kind)), model },
+        { range, kind: kind ?? null, ...(await history.chart(range, kind, sidecar)), model },
         200,
       );
     },

@@ -16,8 +16,9 @@ import { createRefreshJob } from "./background/refresh-job.ts";
 import { createRemoveJob } from "./background/remove-job.ts";
 import { repairUntil } from "./background/repair.ts";
 import { createRewriter } from "./background/rewriter.ts";
+import { alone, type Team } from "./background/team.ts";
 import { createIndexPreparer } from "./destinations.ts";
-import { createEnricher } from "./enrich.ts";
+import { createEnricher, type Enrich } from "./enrich.ts";
 import { createReuseFinder } from "./reuse.ts";
 import { createSlotFiller, type FindPlaceholder } from "./slots.ts";
 import { withStandby } from "./standby.ts";
@@ -38,6 +39,7 @@ interface Parts
     | "tagger"
     | "mappings"
   > {
+  team?: Team;
   rights: Rights;
   findPlaceholder: FindPlaceholder;
   clientsAreActive: () => boolean;
@@ -56,7 +58,7 @@ export interface Indexing {
 }
 
 export function createIndexing(parts: Parts): Indexing {
-  const { client, coverage, mappings, images, settings, log } = parts;
+  const { client, coverage, mappings, images, settings, team = alone, log } = parts;
   const order = createWriteOrder();
   const versionings = createVersionings(parts.facts, log);
   const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
@@ -67,13 +69,23 @@ export function createIndexing(parts: Parts): Indexing {
   const hidesVectors = createHiddenVectorCheck(client);
   const read = createDocumentReader(client, hidesVectors);
   const writeChanges = createConditionalWriter({ ...parts, read, versionings, order, sizeLimit });
-  const rewrite = createRewriter(read, writeChanges, parts.clientsAreActive);
-  const background = { ...parts, versionings, fillSlots, hidesVectors, read, rewrite };
+  const rewriteHere = createRewriter(
+    read,
+    (...changes) => team.confirm().then(() => writeChanges(...changes)),
+    parts.clientsAreActive,
+  );
+  const rewrite: Background["rewrite"] = (...page) => team.during(() => rewriteHere(...page));
+  const background = { ...parts, team, versionings, fillSlots, hidesVectors, read, rewrite };
   const worker = createPendingWorker(background, log);
-  const onPending = worker.wake;
+  function onPending(profile: string): void {
+    worker.wake(profile);
+    team.announce();
+  }
 
   const prepareIndex = createIndexPreparer(coverage, mappings);
-  const enrich = createEnricher({ ...background, prepareIndex });
+  const enrichHere = createEnricher({ ...background, prepareIndex });
+  // Afterwards, since enriching is what learns an index's versioning, and may outlast a lease.
+  const enrich: Enrich = (...write) => enrichHere(...write).finally(team.clearWrite);
   const { writeWaitMs: waitMs, repairEveryMs: everyMs } = settings;
 
   const backfill = createBackfillJob(background, onPending);
@@ -92,7 +104,7 @@ export function createIndexing(parts: Parts): Indexing {
     background,
     start() {
       loops.push(worker.run(stopping.signal));
-      if (everyMs > 0)
+      if (everyMs > 0 && team.role !== "follower")
         loops.push(repairUntil(stopping.signal, background, { everyMs, onPending, log }));
     },
     stop() {

@@ -30,11 +30,14 @@ interface Parts {
   registry: Registry;
   types: Map<string, JobType>;
   onFinished?: (job: Job) => void;
+  /** Never rejects. A job is not done until other sidecars have what it has put to use. */
+  spread?: (signal: AbortSignal) => Promise<unknown>;
   log: Logger;
 }
 
 /** Runs the oldest job that writes, and beside it the oldest that only reads. Automatic ones go last. */
-export function createJobRunner({ store, registry, types, onFinished, log }: Parts): JobRunner {
+export function createJobRunner(parts: Parts): JobRunner {
+  const { store, registry, types, onFinished, spread, log } = parts;
   const running = new Map<
     string,
     { job: Job; writes: boolean; abort: AbortController; ended: Promise<void> }
@@ -69,6 +72,7 @@ export function createJobRunner({ store, registry, types, onFinished, log }: Par
         context,
         (reason) => log.warn(`the ${job.type} job ${id} is waiting: ${reason}`),
       );
+      await spread?.(signal);
       outcome = { state: "done", result };
     } catch (error) {
       if (!signal.aborted) log.error({ err: error }, `the ${job.type} job ${id} failed`);

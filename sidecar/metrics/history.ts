@@ -23,6 +23,13 @@ export const SAVE_EVERY_MS = FINEST.step * 1000;
 /** The cache and the model's queue serve every kind of request, so they have a series apart. */
 type Series = Kind | "images";
 
+/** Of the shortest bucket. */
+export type Saved = { start: number; series: string; tally: Tally };
+
+/** A bare series is of all sidecars together. */
+const seriesOf = (sidecar: string | undefined, series: string): string =>
+  sidecar === undefined ? series : `${sidecar}/${series}`;
+
 export interface Chart {
   step_seconds: number;
   points: (Figures & { at: string })[];
@@ -35,8 +42,12 @@ export interface History {
   current(series: Series): Tally;
   /** Never throws. What cannot be stored is kept for the next try, for up to 15 minutes. */
   save(): void;
-  /** With no kind, of all that clients sent. */
-  chart(range: Range, kind?: Kind): Promise<Chart>;
+  /** Among several sidecars: keeps our own figures under this name too, and hands on what is saved. */
+  share(name: string, onSaved?: (rows: Saved[]) => void): void;
+  /** Another sidecar's figures. */
+  add(sidecar: string, rows: Saved[]): void;
+  /** With no kind, of all that clients sent. With no sidecar, of all together. */
+  chart(range: Range, kind?: Kind, sidecar?: string): Promise<Chart>;
 }
 
 const startOf = (seconds: number, step: number): number => Math.floor(seconds / step) * step;
@@ -46,6 +57,7 @@ const firstOf = (seconds: number, { step, points }: typeof FINEST): number =>
 export function createHistory(store: LatencyStore<Tally>, log: Logger, now = Date.now): History {
   const unsaved = new Map<number, Map<Series, Tally>>();
   let failing = false;
+  let own: { name: string; onSaved?: (rows: Saved[]) => void } | undefined;
 
   function current(series: Series): Tally {
     const start = startOf(now() / 1000, FINEST.step);
@@ -60,19 +72,27 @@ export function createHistory(store: LatencyStore<Tally>, log: Logger, now = Dat
       [...bucket].map(([series, tally]) => ({ step, start: startOf(start, step), series, tally })),
     );
 
-  function write(): void {
+  function write(sidecar: string | undefined, rows: Saved[]): void {
     for (const range of Object.values(RANGES)) {
-      for (const row of unsavedRows(range.step))
-        store.put({ ...row, tally: mergeTally(store.get(row) ?? emptyTally(), row.tally) });
-      store.dropBefore(range.step, firstOf(now() / 1000, range));
+      const { step } = range;
+      for (const { start, series: bare, tally } of rows) {
+        for (const series of new Set([bare, seriesOf(sidecar, bare)])) {
+          const key = { step, start: startOf(start, step), series };
+          store.put({ ...key, tally: mergeTally(store.get(key) ?? emptyTally(), tally) });
+        }
+      }
+      store.dropBefore(step, firstOf(now() / 1000, range));
     }
   }
+  const add = (...given: Parameters<typeof write>): void => store.atomically(() => write(...given));
 
   function save(): void {
     if (unsaved.size === 0) return;
     try {
-      store.atomically(write);
+      const rows = unsavedRows(FINEST.step);
+      add(own?.name, rows);
       unsaved.clear();
+      own?.onSaved?.(rows);
       failing = false;
     } catch (error) {
       if (!failing) log.warn({ err: error }, "the latency history cannot be stored");
@@ -83,26 +103,27 @@ export function createHistory(store: LatencyStore<Tally>, log: Logger, now = Dat
   }
 
   /** A point at a time, since a whole chart would hold up searches for a tenth of a second. */
-  async function chart(range: Range, kind?: Kind): Promise<Chart> {
+  async function chart(range: Range, kind?: Kind, sidecar?: string): Promise<Chart> {
     const seconds = now() / 1000;
     const { step, points } = RANGES[range];
     const window = { step, from: firstOf(seconds, RANGES[range]), to: seconds };
     const ofClients = KINDS.filter((each) => each !== "background_image");
     const shown: string[] = ["images", ...(kind ? [kind] : ofClients)];
+    const named = (series: string): string => seriesOf(sidecar, series);
+    const inMemory = () =>
+      sidecar === undefined || sidecar === own?.name ? unsavedRows(step) : [];
     const requests = store.requestsWithin(window);
-    for (const { start, series, tally } of unsavedRows(step)) {
+    for (const { start, series, tally } of inMemory()) {
       if (start >= window.from && start <= seconds)
-        requests.set(series, (requests.get(series) ?? 0) + tally.requests);
+        requests.set(named(series), (requests.get(named(series)) ?? 0) + tally.requests);
     }
-    const kinds = Object.fromEntries(KINDS.map((each) => [each, requests.get(each) ?? 0]));
+    const kinds = Object.fromEntries(KINDS.map((each) => [each, requests.get(named(each)) ?? 0]));
 
     const overall = emptyTally();
     const starts = Array.from({ length: points }, (_, at) => window.from + at * step);
     const charted = await inTurns(starts, (start) => {
-      const fresh = unsavedRows(step).filter(
-        (row) => row.start === start && shown.includes(row.series),
-      );
-      const rows = [...store.within({ step, from: start, to: start }, shown), ...fresh];
+      const fresh = inMemory().filter((row) => row.start === start && shown.includes(row.series));
+      const rows = [...store.within({ step, from: start, to: start }, shown.map(named)), ...fresh];
       const tally = rows.reduce((sum, row) => mergeTally(sum, row.tally), emptyTally());
       mergeTally(overall, tally);
       // The last bucket is still being filled.
@@ -117,5 +138,8 @@ export function createHistory(store: LatencyStore<Tally>, log: Logger, now = Dat
     };
   }
 
-  return { current, save, chart };
+  const share: History["share"] = (name, onSaved) => {
+    own = { name, onSaved };
+  };
+  return { current, save, share, add, chart };
 }

@@ -44,7 +44,8 @@ export function createMetrics(
   const readIndices = createIndexGauges(registry, parts);
 
   async function scrape(): Promise<string> {
-    await readIndices();
+    // They are the same from every sidecar, and only the primary holds the audits.
+    if (parts.background.team.role !== "follower") await readIndices();
     reset();
     build.set({ version }, 1);
     for (const embedder of running.inUse()) {

@@ -16,6 +16,19 @@ export interface Tally {
 const byTime = <T>(make: (name: keyof Times) => T): Record<keyof Times, T> =>
   Object.fromEntries(TIMES.map((name) => [name, make(name)])) as Record<keyof Times, T>;
 
+const count = z.int().min(0);
+const histogram = z.object({ sum: z.number(), bins: z.record(z.string().regex(/^\d+$/), count) });
+/** For one that comes from another sidecar. */
+export const storedTally: z.ZodType<Tally> = z.object({
+  version: z.literal(1),
+  requests: count,
+  errors: count,
+  hits: count,
+  misses: count,
+  deepestQueue: count,
+  times: z.object(byTime(() => histogram)),
+});
+
 export const emptyTally = (): Tally => ({
   version: 1,
   requests: 0,
@@ -27,8 +40,7 @@ export const emptyTally = (): Tally => ({
 });
 
 export function mergeTally(into: Tally, other: Tally): Tally {
-  for (const count of ["requests", "errors", "hits", "misses"] as const)
-    into[count] += other[count];
+  for (const name of ["requests", "errors", "hits", "misses"] as const) into[name] += other[name];
   into.deepestQueue = Math.max(into.deepestQueue, other.deepestQueue);
   for (const name of TIMES) mergeHistogram(into.times[name], other.times[name]);
   return into;

@@ -18,6 +18,8 @@ export interface Registry {
   current(layout: Layout): Layout;
   put(profile: Profile, pins?: Pins): void;
   remove(name: string): void;
+  /** After the store has changed underneath. */
+  reload(): void;
   onChange(listener: () => void): void;
   /** Called just before a profile goes. */
   onRemove(listener: (name: string) => void): void;
@@ -56,6 +58,7 @@ export function createRegistry(
     naming: (names) =>
       layouts.find(({ profile }) => names.some((name) => namesIndex(profile, name))),
     layoutOf: toLayout,
+    reload,
     current(layout) {
       const now = get(layout.profile.name);
       if (!now?.profile.images || !layout.profile.images) return layout;

@@ -229,3 +229,8 @@ export const changes = sqliteTable("changes", {
   profile: text(),
   summary: text().notNull(),
 });
+
+/** The snapshots that this database has published last. A primary replaces no other. */
+export const publications = sqliteTable("publications", {
+  digest: text().primaryKey(),
+});

@@ -12,6 +12,7 @@ import {
 import type { Background } from "./background.ts";
 import { estimate } from "./estimate.ts";
 import { fetchingPage } from "./fetching-page.ts";
+import { createHandOver } from "./hand-over.ts";
 import { rewriteOptions, safeTargetsOf, type Target, targetsOf } from "./job-targets.ts";
 import { onHost } from "./pending-queue.ts";
 import { enriching, isEnriched } from "./revisions.ts";
@@ -49,6 +50,14 @@ export function createBackfillJob(
     // A slow host would otherwise stall every page that it appears in.
     const runsOut = (elapsedMs: number): boolean =>
       Math.min(elapsedMs, images.backgroundIdleMs()) > STALL_MS;
+    const handOver = createHandOver(background, signal);
+    const fetching: RewritePage = async (index, page) => {
+      const { own, handed } = await handOver(index, page);
+      const how = { wants: () => true, runsOut, signal };
+      return own.length > 0
+        ? [...handed, ...(await fetchingPage(background, index, own, how))]
+        : handed;
+    };
     return async (index, page) => {
       const outcomes = storedOnly
         ? await rewrite(
@@ -57,7 +66,7 @@ export function createBackfillJob(
             enriching(background, index, { wants: isEnriched, signal }),
             signal,
           )
-        : await fetchingPage(background, index, page, { wants: () => true, runsOut, signal });
+        : await fetching(index, page);
       if (outcomes.some(({ patch }) => patch?.state === "pending" || waitingIn(patch ?? undefined)))
         onPending(layout.profile.name);
       return outcomes;

@@ -14,6 +14,7 @@ import type { FillSlots } from "../slots.ts";
 import type { Versionings } from "../versioning.ts";
 import type { ReadDocuments } from "./read-documents.ts";
 import type { Rewrite } from "./rewriter.ts";
+import type { Team } from "./team.ts";
 
 /** What the worker, the repair and the jobs share. */
 export interface Background {
@@ -31,6 +32,7 @@ export interface Background {
   hidesVectors: HidesVectors;
   read: ReadDocuments;
   rewrite: Rewrite;
+  team: Team;
 }
 
 /** Without the model, fetching would only use up the images' attempts. */

@@ -12,11 +12,17 @@ const LANE_MS = 30_000;
 const PAGE_SIZE = 48;
 const PAGES_AT_ONCE = 2;
 
-/** Works on the documents of one index that wait for one host, for a bounded time. */
-export type RunLane = (index: CoveredIndex, host: number, signal: AbortSignal) => Promise<void>;
+/** Among several sidecars, a search lists the others' documents too. */
+const LISTED_AMONG_SEVERAL = 1_000;
+
+/**
+ * Works on the documents of one index that wait for one host, for a bounded time. Resolves to
+ * whether all that it listed were another sidecar's.
+ */
+export type RunLane = (index: CoveredIndex, host: number, signal: AbortSignal) => Promise<boolean>;
 
 export function createLaneRunner(background: Background): RunLane {
-  const { client } = background;
+  const { client, team } = background;
   /** Until the next refresh, searches still show these as they were before they were finished. */
   const handled = new LRUCache<string, true>({ max: 50_000, ttl: 5 * 60_000 });
 
@@ -53,10 +59,27 @@ export function createLaneRunner(background: Background): RunLane {
     const standby = host === STANDBY_HOST && standbyOf(covered.layout);
     const index = standby ? withLayout(covered, standby) : covered;
     const query = { bool: { filter: [dueNow(), onHost(host)] } };
-    const pages = livePages(client, index, { query, pageSize: PAGE_SIZE, signal });
     let refusal: string | undefined;
     const ends = performance.now() + LANE_MS;
     const isOver = (): boolean => performance.now() > ends;
+    const met = { own: false, others: false };
+
+    /** Shares are judged a page at a time, as sidecars come and go. */
+    async function* ownPages(): AsyncGenerator<Listed[]> {
+      const pageSize = team.role === "single" ? PAGE_SIZE : LISTED_AMONG_SEVERAL;
+      for await (const all of livePages(client, index, { query, pageSize, signal })) {
+        let page: Listed[] = [];
+        for (const listed of all) {
+          const isOwn = team.takes(index.layout, listed.id);
+          met[isOwn ? "own" : "others"] = true;
+          if (!isOwn || page.push(listed) < PAGE_SIZE) continue;
+          yield page;
+          page = [];
+        }
+        yield page;
+      }
+    }
+    const pages = ownPages();
     const finish = (page: Listed[]): Promise<string | undefined> =>
       finishPage(index, page, isOver, signal);
     for await (const refused of pMapIterable(pages, finish, { concurrency: PAGES_AT_ONCE })) {
@@ -65,5 +88,6 @@ export function createLaneRunner(background: Background): RunLane {
     }
     // Only now, so that a document that is always refused does not hold up those behind it.
     if (refusal) throw new Error(refusal);
+    return met.others && !met.own;
   };
 }

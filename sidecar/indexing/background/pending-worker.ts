@@ -17,6 +17,7 @@ const ALERT_MS = 60_000;
 /** Each lane takes one host's documents in one index, so a slow host holds up only its own. */
 const LANES = 16;
 const REST_AFTER_ERROR_MS = 10_000;
+const REST_WHILE_OTHERS_WORK_MS = 2_000;
 
 export interface PendingWorker {
   wake(profile: string): void;
@@ -25,7 +26,7 @@ export interface PendingWorker {
 }
 
 export function createPendingWorker(background: Background, log: Logger): PendingWorker {
-  const { client, registry, profiles, versionings } = background;
+  const { client, registry, profiles, versionings, team } = background;
   const runLane = createLaneRunner(background);
   const alertUntil = new Map<string, number>();
   const lookedAt = new Map<string, number>();
@@ -77,7 +78,7 @@ export function createPendingWorker(background: Background, log: Logger): Pendin
       .sort((a, b) => restOf(a) - restOf(b));
     for (const { key, index, host } of startable.slice(0, LANES - lanes.size)) {
       const lane = runLane(index, host, signal).then(
-        () => 0,
+        (onlyOthers) => (onlyOthers ? REST_WHILE_OTHERS_WORK_MS : 0),
         (error) => {
           if (!signal.aborted) report(reasonOf(error));
           return REST_AFTER_ERROR_MS;
@@ -93,9 +94,14 @@ export function createPendingWorker(background: Background, log: Logger): Pendin
     }
   }
 
+  function wakeAll(): void {
+    for (const { profile } of registry.all()) wake(profile.name);
+  }
+
   async function run(signal: AbortSignal): Promise<void> {
     // What was written just before a crash may not show until the next refresh.
-    for (const { profile } of registry.all()) wake(profile.name);
+    wakeAll();
+    team.onAnnounced(wakeAll);
     await every(TICK_MS, signal, () => tick(signal));
     await Promise.all(lanes.values());
   }

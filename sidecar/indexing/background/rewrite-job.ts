@@ -63,8 +63,10 @@ export async function rewriteAll(
   context: JobContext,
   rewritePage: RewritePage,
 ): Promise<Tally> {
-  const { client, coverage, versionings } = background;
+  const { client, coverage, versionings, team } = background;
   const { signal } = context;
+  // What a straggler wrote in the old way must be there to be found.
+  await team.agreed(signal);
   const fresh: Checkpoint = {
     finished: [],
     tally: { documents: 0, written: 0, skipped: 0, skipped_examples: [], deleted_indices: [] },

@@ -1,0 +1,3 @@
+CREATE TABLE `publications` (
+	`digest` text PRIMARY KEY NOT NULL
+);

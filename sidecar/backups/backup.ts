@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { copyFile, mkdtemp, open, readdir, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, join, sep } from "node:path";
+import Sqlite from "better-sqlite3";
+import { create, replace } from "tar";
+import { messageOf } from "../errors.ts";
+import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
+import { version as release } from "../version.ts";
+import { DATABASE, MANIFEST, type Manifest, refusal, UPLOAD } from "./format.ts";
+
+function using<T>(database: Sqlite.Database, work: (database: Sqlite.Database) => T): T {
+  try {
+    return work(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** One read transaction, which a running sidecar's writes neither disturb nor wait for. Returns the profiles. */
+function copyDatabase(from: string, to: string): string[] {
+  try {
+    using(new Sqlite(from, { readonly: true }), (live) => live.prepare("vacuum into ?").run(to));
+    return using(new Sqlite(to), (copy) => {
+      // The cache is most of the file, and the indices hold the same vectors.
+      copy.exec("delete from image_vectors; vacuum");
+      return copy.prepare<[], string>("select name from profiles order by name").pluck().all();
+    });
+  } catch (cause) {
+    throw refusal(`${from} could not be copied: ${messageOf(cause)}`, cause);
+  }
+}
+
+async function uploadsIn(dataDir: string): Promise<string[]> {
+  const folder = join(dataDir, "images");
+  const found = existsSync(folder) ? await readdir(folder, { recursive: true }) : [];
+  return found
+    .map((path) => `images/${path.replaceAll(sep, "/")}`)
+    .filter((path) => UPLOAD.test(path));
+}
+
+/** The file appears whole or not at all. */
+export async function backUp(dataDir: string, file: string, overwrite: boolean): Promise<Manifest> {
+  if (!existsSync(join(dataDir, DATABASE)))
+    throw refusal(
+      `${dataDir} (LOOKALIKE_DATA_DIR) holds no database. Back up where the primary runs`,
+    );
+  if (existsSync(file) && !overwrite) throw refusal(`${file} exists: overwrite it with --force`);
+  const staging = await mkdtemp(join(dirname(file), ".lookalike-backup-"));
+  try {
+    const created_at = new Date().toISOString();
+    const profiles = copyDatabase(join(dataDir, DATABASE), join(staging, DATABASE));
+    // After the database, and never changed or deleted, so none that it knows of is missed.
+    const uploads = await uploadsIn(dataDir);
+    const contents: Manifest = {
+      version: 1,
+      release,
+      created_at,
+      profiles,
+      images: uploads.length,
+    };
+    await writeFile(join(staging, MANIFEST), JSON.stringify(contents));
+    if (existsSync(join(dataDir, SEAL_KEY_FILE)))
+      await copyFile(join(dataDir, SEAL_KEY_FILE), join(staging, SEAL_KEY_FILE));
+
+    const entries = await readdir(staging);
+    const options = { file: join(staging, "archive"), portable: true, strict: true };
+    await create({ ...options, cwd: staging }, entries);
+    if (uploads.length > 0) await replace({ ...options, cwd: dataDir }, uploads);
+    const archive = await open(options.file, "r+");
+    await Promise.all([archive.chmod(0o600), archive.sync()]).finally(() => archive.close());
+    await rename(options.file, file);
+    return contents;
+  } finally {
+    await rm(staging, { recursive: true, force: true });
+  }
+}

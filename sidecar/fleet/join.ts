@@ -1,0 +1,143 @@
+/** Wires up this folder for a primary or a follower. */
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import type { Client } from "@elastic/elasticsearch";
+import type { Logger } from "pino";
+import { reasonOf } from "../cluster/client.ts";
+import type { Embedders } from "../embedding/embedders.ts";
+import { every } from "../indexing/background/every.ts";
+import type { Monitoring } from "../monitoring.ts";
+import type { Registry } from "../profiles/registry.ts";
+import { eachModel } from "../profiles/stored-shape.ts";
+import type { Settings } from "../settings.ts";
+import type { Database } from "../store/database.ts";
+import { createFactStore, type FactStore } from "../store/index-facts.ts";
+import { version } from "../version.ts";
+import { PATIENCE_MS, publishingChanges } from "./admin-gate.ts";
+import type { Fleet } from "./fleet.ts";
+import { createFollower } from "./follower.ts";
+import { collectReports, createReporter } from "./latency-exchange.ts";
+import { createMembership } from "./membership.ts";
+import { createOverview } from "./overview.ts";
+import { createPublisher } from "./publisher.ts";
+import { createRenewals } from "./renewed.ts";
+import { createSharedFacts } from "./shared-facts.ts";
+import { createStateIndex, outOfStep } from "./state-index.ts";
+import { createTeam } from "./team.ts";
+import { createToPrimary } from "./to-primary.ts";
+
+const ROUND_EVERY_MS = 1_000;
+const CHORES_EVERY_MS = 2_500;
+
+export interface Parts {
+  settings: Settings;
+  database: Database;
+  facts: FactStore;
+  client: Client;
+  embedders: Embedders;
+  monitoring: Monitoring;
+  log: Logger;
+}
+
+export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet {
+  const { settings, database, embedders, monitoring, log } = parts;
+  const { name = `${hostname()}:${settings.port}`, stateIndex, primaryUrl } = settings.fleet;
+  const self = { id: randomUUID(), name, role: roleName, release: version };
+  const isPrimary = roleName === "primary";
+  const state = createStateIndex(parts.client, stateIndex);
+  const { renewed, onChange, renew } = createRenewals();
+  const stored = isPrimary ? parts.facts : renewed("index_facts", () => createFactStore(database));
+  const facts = createSharedFacts(database, stored, isPrimary);
+  const role = isPrimary
+    ? createPublisher({ state, database, self, log })
+    : createFollower({ state, database, onLoaded: renew, log });
+  const readyModels = (): string[] =>
+    embedders.list().flatMap((each) => (each.status().state === "ready" ? each.model.id : []));
+  const membership = createMembership({ state, self, role, facts, readyModels, log });
+  const team = createTeam(self, membership, facts);
+  const list = createOverview(self, membership, role, monitoring.registry);
+  const toPrimary = primaryUrl ? createToPrimary(primaryUrl, settings.images) : undefined;
+
+  const skipped = (error: unknown): void => log.debug(`left for later: ${reasonOf(error)}`);
+  const report = createReporter(state, self);
+  monitoring.history.share(name, (rows) => void (isPrimary || report(rows).catch(skipped)));
+
+  async function refuse(of: "writes" | "searches"): Promise<void> {
+    const refusal = await membership.refusal(of);
+    if (refusal) throw outOfStep(refusal);
+  }
+
+  async function round(): Promise<void> {
+    const before = role.snapshot();
+    await membership.sync();
+    // The primary may be waiting to hear of it.
+    if (role.snapshot() !== before) await membership.sync();
+    team.listen();
+  }
+
+  async function chores(): Promise<void> {
+    list();
+    if (membership.trouble()) return;
+    await membership.prune().catch(skipped);
+    await collectReports(state, monitoring.history).catch(skipped);
+  }
+
+  function watchProfiles(registry: Registry): void {
+    // Reading them copies the starter codebook, which followers must get from us and not from their release.
+    const copyStarters = () =>
+      registry
+        .all()
+        .flatMap(eachModel)
+        .map(({ space }) => space.written);
+    if (isPrimary) registry.onChange(copyStarters);
+    onChange("profiles", registry.reload);
+    registry.reload();
+  }
+
+  const stopping = new AbortController();
+  const loops: Promise<void>[] = [];
+  return {
+    team,
+    facts: facts.store,
+    renewed,
+    list,
+    uploads: (own) => (toPrimary ? { ...own, read: toPrimary.readUpload } : own),
+    admin(adminOnly) {
+      if (!toPrimary) return publishingChanges(adminOnly, membership, role);
+      return (context, next) =>
+        (/^\/_lookalike\/metrics\/?$/.test(context.req.path) ? adminOnly : toPrimary.forward)(
+          context,
+          next,
+        );
+    },
+    async inStep({ req }, next) {
+      // One that is cut off can still proxy, and a restart would only cost it its snapshot.
+      if (role.unfit() || req.param("check") === "ready") await refuse("writes");
+      return next();
+    },
+    intercepting: (intercept) => async (exchange, route) => {
+      if (route.kind !== "write" && route.kind !== "bulk") return intercept(exchange, route);
+      // With a stale snapshot, only writes to covered indices are refused, further on.
+      await refuse("writes").catch((error) => role.unfit() && Promise.reject(error));
+      return membership.during(() => intercept(exchange, route));
+    },
+    whileCurrent:
+      (find) =>
+      (...given) =>
+        refuse("searches").then(() => find(...given)),
+    spread: (signal) => membership.agree("snapshot", PATIENCE_MS, signal).catch(skipped),
+    async start(registry) {
+      watchProfiles(registry);
+      await round().catch(skipped);
+      loops.push(every(ROUND_EVERY_MS, stopping.signal, () => round().catch(skipped)));
+      if (isPrimary) loops.push(every(CHORES_EVERY_MS, stopping.signal, chores));
+    },
+    async close() {
+      stopping.abort();
+      toPrimary?.close();
+      monitoring.history.save();
+      await Promise.all(loops);
+      await membership.leave();
+    },
+  };
+}

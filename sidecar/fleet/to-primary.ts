@@ -1,0 +1,80 @@
+/** What a follower leaves to the primary. Its address is a setting: a token goes to no host that the cluster names. */
+import type { IncomingMessage } from "node:http";
+import { addAbortSignal, Readable } from "node:stream";
+import type { MiddlewareHandler } from "hono";
+import { raceSignal } from "race-signal";
+import type { Env } from "../api/routing.ts";
+import { LookalikeError } from "../errors.ts";
+import { UPLOADS_PATH, type Uploads } from "../images/uploads.ts";
+import { readAll } from "../proxy/bodies.ts";
+import { headersWithout } from "../proxy/headers.ts";
+import { type Call, createUpstream } from "../proxy/upstream.ts";
+import type { Settings } from "../settings.ts";
+import { digest, digestOf } from "./snapshot.ts";
+
+const FORWARDED = "lookalike-forwarded";
+const endToEnd = headersWithout();
+
+export interface ToPrimary {
+  /** With the caller's own token, for the primary to judge. */
+  forward: MiddlewareHandler<Env>;
+  readUpload: Uploads["read"];
+  close(): void;
+}
+
+export function createToPrimary(
+  url: string,
+  { maxBytes, timeoutMs }: Settings["images"],
+): ToPrimary {
+  const primary = createUpstream([url]);
+  const unavailable = (what: string, cause?: unknown): LookalikeError =>
+    new LookalikeError("sidecar_unavailable", `${what} the primary, which did not answer`, {
+      cause,
+    });
+  const send = (call: Call): Promise<IncomingMessage> =>
+    primary.send({ ...call, headers: [...call.headers, FORWARDED, "1"] });
+
+  const forward: ToPrimary["forward"] = async ({ env: { incoming, outgoing }, req }) => {
+    if (req.header(FORWARDED)) {
+      const reason = "LOOKALIKE_PRIMARY_URL: leads to a follower, and must name the primary itself";
+      throw new LookalikeError("sidecar_unavailable", reason);
+    }
+    const framing = incoming.headers["transfer-encoding"] ? ["Transfer-Encoding", "chunked"] : [];
+    const reply = await send({
+      method: `${incoming.method}`,
+      target: `${incoming.url}`,
+      headers: [...endToEnd(incoming.rawHeaders), ...framing],
+      body: incoming,
+      cancelWith: outgoing,
+    }).catch((cause) =>
+      Promise.reject(unavailable("admin requests and imported images go to", cause)),
+    );
+    const [raw, headers] = [endToEnd(reply.rawHeaders), new Headers()];
+    for (let at = 0; at < raw.length; at += 2) headers.append(`${raw[at]}`, `${raw[at + 1]}`);
+    const isEmpty = reply.statusCode === 204 || reply.statusCode === 304 || req.method === "HEAD";
+    if (isEmpty) reply.resume();
+    const body = isEmpty ? null : (Readable.toWeb(reply) as ReadableStream);
+    return new Response(body, { status: reply.statusCode, headers });
+  };
+
+  async function readUpload(name: string): Promise<Buffer> {
+    const missing = new LookalikeError(
+      "not_found",
+      "the primary holds no imported image of that name",
+    );
+    if (!digest.safeParse(name).success) throw missing;
+    const signal = AbortSignal.timeout(timeoutMs);
+    const call = { method: "GET", target: UPLOADS_PATH + name, headers: [] };
+    const { status, bytes } = await raceSignal(send(call), signal)
+      .then(async (reply) => ({
+        status: reply.statusCode,
+        bytes: await readAll(addAbortSignal(signal, reply), maxBytes),
+      }))
+      .catch((cause) => Promise.reject(unavailable("imported images are kept by", cause)));
+    if (status === 404) throw missing;
+    if (digestOf(bytes) !== name) throw unavailable("imported images are kept by");
+    return bytes;
+  }
+
+  return { forward, readUpload, close: primary.close };
+}
