@@ -6,6 +6,7 @@ import type { Logger } from "pino";
 import { reasonOf } from "../cluster/client.ts";
 import type { Embedders } from "../embedding/embedders.ts";
 import { every } from "../indexing/background/every.ts";
+import { readOrMakeSealKey } from "../indexing/seal-key.ts";
 import type { Monitoring } from "../monitoring.ts";
 import type { Registry } from "../profiles/registry.ts";
 import { eachModel } from "../profiles/stored-shape.ts";
@@ -44,7 +45,7 @@ export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet
   const { name = `${hostname()}:${settings.port}`, stateIndex, primaryUrl } = settings.fleet;
   const self = { id: randomUUID(), name, role: roleName, release: version };
   const isPrimary = roleName === "primary";
-  const state = createStateIndex(parts.client, stateIndex);
+  const state = createStateIndex(parts.client, stateIndex, readOrMakeSealKey(settings));
   const { renewed, onChange, renew } = createRenewals();
   const stored = isPrimary ? parts.facts : renewed("index_facts", () => createFactStore(database));
   const facts = createSharedFacts(database, stored, isPrimary);

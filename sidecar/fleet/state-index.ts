@@ -3,6 +3,7 @@ import type { Client, estypes } from "@elastic/elasticsearch";
 import { z } from "zod";
 import { statusOf } from "../cluster/client.ts";
 import { LookalikeError } from "../errors.ts";
+import { createCipher } from "./cipher.ts";
 import { digest, digestOf, FORMAT, type Parts, type ReadPart } from "./snapshot.ts";
 
 /** A round that hangs must end well inside a lease. */
@@ -44,7 +45,8 @@ export const stampOf = ({ _seq_no, _primary_term }: Partial<estypes.GetGetResult
   if_primary_term: _primary_term,
 });
 
-export function createStateIndex(client: Client, index: string): StateIndex {
+export function createStateIndex(client: Client, index: string, secret: string): StateIndex {
+  const cipher = createCipher(secret);
   const writing = { index, require_alias: true as const };
   return {
     client,
@@ -68,24 +70,37 @@ export function createStateIndex(client: Client, index: string): StateIndex {
     async writeHead(document, stamp) {
       await client.index({ ...writing, id: "head", document, ...(stamp ?? { op_type: "create" }) });
     },
-    async readPart(id) {
-      const { _source } = await client.get<{ content?: string }>({ index, id });
-      const content = Buffer.from(`${_source?.content}`, "base64");
-      if (digestOf(content) !== id) throw new Error(`the part [${id}] is damaged`);
-      return content;
+    async readPart(name) {
+      const id = cipher.idOf(name);
+      const { _source } = await client.get<{ content?: string }>({ index, id }).catch((error) => {
+        if (statusOf(error) !== 404) throw error;
+        const reason = `a part of the snapshot is not in [${index}]: is LOOKALIKE_SEAL_KEY the primary's?`;
+        throw outOfStep(reason);
+      });
+      try {
+        const content = cipher.decrypt(`${_source?.content}`);
+        if (digestOf(content) === name) return content;
+      } catch {
+        // As below.
+      }
+      throw outOfStep(
+        `the part [${id}] in [${index}] is damaged: delete it, and restart the primary`,
+      );
     },
     async addParts(parts) {
-      const all = [...parts.keys()];
+      const byId = new Map([...parts].map(([name, content]) => [cipher.idOf(name), content]));
+      const all = [...byId.keys()];
       for (let from = 0; from < all.length; from += IDS_A_REQUEST) {
         const ids = all.slice(from, from + IDS_A_REQUEST);
         const { docs } = await client.mget({ index, ids, _source: false });
         for (const { _id: id } of docs.filter((each) => !("found" in each && each.found))) {
-          const document = { kind: "part", content: parts.get(id)?.toString("base64") };
+          const document = { kind: "part", content: cipher.encrypt(byId.get(id) as Buffer) };
           await client.index({ ...writing, id, document });
         }
       }
     },
-    async keepOnlyParts(values) {
+    async keepOnlyParts(digests) {
+      const values = digests.map(cipher.idOf);
       const query = { bool: { filter: { term: { kind: "part" } }, must_not: { ids: { values } } } };
       await client.deleteByQuery({ index, query, conflicts: "proceed" });
     },

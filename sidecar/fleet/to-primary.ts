@@ -17,7 +17,7 @@ const endToEnd = headersWithout();
 
 export interface ToPrimary {
   /** With the caller's own token, for the primary to judge. */
-  forward: MiddlewareHandler<Env>;
+  forward: MiddlewareHandler;
   readUpload: Uploads["read"];
   close(): void;
 }
@@ -34,7 +34,7 @@ export function createToPrimary(
   const send = (call: Call): Promise<IncomingMessage> =>
     primary.send({ ...call, headers: [...call.headers, FORWARDED, "1"] });
 
-  const forward: ToPrimary["forward"] = async ({ env: { incoming, outgoing }, req }) => {
+  const forward: MiddlewareHandler<Env> = async ({ env: { incoming, outgoing }, req }) => {
     if (req.header(FORWARDED)) {
       const reason = "LOOKALIKE_PRIMARY_URL: leads to a follower, and must name the primary itself";
       throw new LookalikeError("sidecar_unavailable", reason);

@@ -1,4 +1,4 @@
-/** What a follower checks before it serves from a table. A digest shows only that nothing was damaged on the way. */
+/** What a follower checks before it serves from a table. The cipher shows only who sent it. */
 import { z } from "zod";
 import { parseBrandFile } from "../brands/model-file.ts";
 import { parseColorFile } from "../color/model-file.ts";

@@ -1,0 +1,93 @@
+import { setTimeout } from "node:timers/promises";
+import { beforeAll, describe, expect, it } from "vitest";
+import { fixture } from "../embedding/support.ts";
+import { boutiqueProfile, outfits, products } from "../integration/support/boutique.ts";
+import { idsOf, ok } from "../integration/support/http.ts";
+import { eventually } from "../integration/support/shop.ts";
+import { load } from "../integration/support/vectors.ts";
+import { reasonOf, useFleet } from "./support/fleet.ts";
+
+const fleet = useFleet("changes");
+const search = (member, index, lookalike) =>
+  member.call("POST", `/${index}/_search`, { query: { lookalike }, size: 50 });
+const privateOf = async (index, id) => (await fleet.stored(index, id))._source.lookalike.private_v1;
+const [product] = products;
+
+beforeAll(async () => {
+  await fleet.start();
+  await fleet.index("looks");
+  await fleet.profile("looks", boutiqueProfile);
+  await load(fleet.follower.call, "looks", products);
+});
+
+/** Holds a write between the follower and the cluster, after it has been enriched. */
+async function straggler(path, document) {
+  let release;
+  fleet.link.meddle = ({ url }) => url === path && new Promise((resolve) => (release = resolve));
+  const writing = ok(fleet.follower.call("PUT", path, document));
+  await eventually(() => release);
+  return () => {
+    release();
+    return writing;
+  };
+}
+
+describe("across sidecars", () => {
+  it("a style bank is searched only once a follower's late write has it too", async () => {
+    const land = await straggler("/looks/_doc/late", product);
+    const before = (await fleet.sidecars()).snapshot;
+    const job = await fleet.startJob({ type: "train_outfits", profile: "looks", outfits, seed: 1 });
+    await eventually(async () => (await fleet.sidecars()).sidecars[1].snapshot > before);
+    await setTimeout(4_000);
+    expect((await fleet.job(job)).state).toBe("running");
+    await land();
+    await fleet.done(job);
+
+    await ok(fleet.follower.call("PUT", "/looks/_doc/after?refresh=true", product));
+    const sameStyle = {
+      id: product.id,
+      mode: "same_style",
+      filter: { ids: { values: ["late", "after"] } },
+    };
+    for (const member of [fleet.primary, fleet.follower])
+      expect(idsOf(await ok(search(member, "looks", sameStyle))).sort()).toEqual(["after", "late"]);
+  });
+
+  it("a follower writes the tokens of a new codebook", async () => {
+    await fleet.runJob({ type: "train_codebook", profile: "looks", m: 2, k: 4, activate: true });
+    await ok(fleet.follower.call("PUT", "/looks/_doc/coded", product));
+    const space = `own_${boutiqueProfile.vector.dims}`;
+    const tokensOf = async (id) => (await privateOf("looks", id))[space].embedding_0.tokens;
+    expect(await tokensOf("coded")).toHaveLength(2);
+    expect(await tokensOf("coded")).toEqual(await tokensOf("late"));
+  });
+
+  it("a follower that is cut off causes no missed document when the model changes", async () => {
+    const { follower, primary, images, link } = fleet;
+    await fleet.profile("photos");
+    const put = (id) =>
+      follower.call("PUT", `/photos/_doc/${id}?refresh=true`, { image: images.url(id) });
+    await ok(put(0));
+    link.meddle = ({ url }) => url.includes(fleet.state) && "refuse";
+    const job = await fleet.startJob({
+      type: "change_model",
+      profile: "photos",
+      model: fixture("vit"),
+      activate: true,
+    });
+    const result = await fleet.done(job);
+    expect(result).toMatchObject({ active: true, lacking: 0 });
+
+    expect(reasonOf(await put(1))).toMatch(/^503 .*cannot tell whether its snapshot is current/);
+    expect((await search(follower, "photos", { id: "0" })).status).toBe(503);
+    expect((await follower.call("GET", "/_lookalike/ready")).status).toBe(503);
+    await ok(follower.call("GET", "/photos/_search"));
+    await ok(follower.call("PUT", "/uncovered/_doc/1", {}));
+
+    link.meddle = undefined;
+    await eventually(async () => (await put(1)).status === 201);
+    expect(Object.keys(await privateOf("photos", 1))).toContain(result.model);
+    for (const member of [primary, follower])
+      expect(idsOf(await search(member, "photos", { url: images.url(1) }))).toEqual(["1", "0"]);
+  });
+});
