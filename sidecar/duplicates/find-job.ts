@@ -52,7 +52,6 @@ async function groupsIn(
   const pages: Float32Array[] = [];
   const search = {
     query: { bool: { filter: [hasAnyVector(layout.space, slots), filter] } },
-    sort: ["_shard_doc"],
   };
   let read = 0;
   for await (const page of productPages(snapshot, search, products)) {

@@ -20,6 +20,7 @@ import { alone, type Team } from "./background/team.ts";
 import { createIndexPreparer } from "./destinations.ts";
 import { createEnricher, type Enrich } from "./enrich.ts";
 import { createReuseFinder } from "./reuse.ts";
+import { readOrMakeSealKey } from "./seal-key.ts";
 import { createSlotFiller, type FindPlaceholder } from "./slots.ts";
 import { withStandby } from "./standby.ts";
 import { createVersionings } from "./versioning.ts";
@@ -63,7 +64,14 @@ export function createIndexing(parts: Parts): Indexing {
   const versionings = createVersionings(parts.facts, log);
   const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
   const findReusable = createReuseFinder(coverage, (signal) => postWith(client, signal));
-  const fillOneModel = createSlotFiller(images, findReusable, parts.findPlaceholder, log);
+  const sealKey = readOrMakeSealKey(settings);
+  const fillOneModel = createSlotFiller(
+    images,
+    findReusable,
+    parts.findPlaceholder,
+    log,
+    () => sealKey,
+  );
   const fillSlots = withStandby(fillOneModel, images, parts.embedders, log);
 
   const hidesVectors = createHiddenVectorCheck(client);
@@ -83,7 +91,11 @@ export function createIndexing(parts: Parts): Indexing {
   }
 
   const prepareIndex = createIndexPreparer(coverage, mappings);
-  const enrichHere = createEnricher({ ...background, prepareIndex });
+  const enrichHere = createEnricher({
+    ...background,
+    prepareIndex,
+    othersWrite: team.role !== "single",
+  });
   // Afterwards, since enriching is what learns an index's versioning, and may outlast a lease.
   const enrich: Enrich = (...write) => enrichHere(...write).finally(team.clearWrite);
   const { writeWaitMs: waitMs, repairEveryMs: everyMs } = settings;
@@ -94,7 +106,16 @@ export function createIndexing(parts: Parts): Indexing {
   setMaxListeners(0, stopping.signal);
   const loops: Promise<void>[] = [];
   return {
-    write: createWriteHandler({ coverage, order, enrich, sizeLimit, onPending, waitMs, log }),
+    write: createWriteHandler({
+      registry: parts.registry,
+      coverage,
+      order,
+      enrich,
+      sizeLimit,
+      onPending,
+      waitMs,
+      log,
+    }),
     jobTypes: {
       backfill,
       refresh: createRefreshJob(background),

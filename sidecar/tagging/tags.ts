@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
-import { guessColor, type Photo } from "../color/model.ts";
+import type { Photo } from "../color/model.ts";
+import { createColorGuesser } from "../color/remembered.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Tagger } from "../indexing/added-field.ts";
 import type { Registry } from "../profiles/registry.ts";
@@ -28,6 +29,7 @@ export function createTags(
   log: Logger,
 ): Tags {
   const corrected = createCorrected(corrections, log);
+  const guessColor = createColorGuesser();
 
   const thresholdOf: Tags["thresholdOf"] = (layout) =>
     (registry.get(layout.profile.name) ?? layout).profile.color_threshold ??

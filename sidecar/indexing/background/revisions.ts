@@ -2,6 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { type CoveredIndex, withLayout } from "../../profiles/coverage.ts";
+import { dialectOf } from "../../profiles/dialect.ts";
 import {
   inOrder,
   isForStandby,
@@ -113,6 +114,7 @@ export function enriching(
       const waiting = waitingOf(result, waitingIn(stored), how.fetch !== undefined);
       const merge = {
         layout,
+        dialect: dialectOf(index),
         colorOf: tagger(index, id),
         fields: layout.fields,
         mappedSlots: [],
@@ -157,10 +159,11 @@ export function reencoding({ layout: { space }, slots }: CoveredIndex): Revise {
 }
 
 /** For products whose style vectors searches do not see. A copy made past the sidecar may hold them unindexed. */
-export function restyling({ layout }: CoveredIndex): Revise {
+export function restyling(index: CoveredIndex): Revise {
+  const { layout } = index;
   return (documents) =>
     inTurns(documents, ({ stored = {} }) => {
-      const changes = styleChanges(layout, slotsIn(stored, layout.space), stored);
+      const changes = styleChanges(layout, slotsIn(stored, layout.space), stored, dialectOf(index));
       if (Object.keys(changes).length === 0) return forcedWrite(stored);
       return { [PRIVATE]: { [STYLES]: { [layout.space.id]: changes } } };
     });
