@@ -2,6 +2,7 @@ import { Client, errors, Transport } from "@elastic/elasticsearch";
 import { LookalikeError, messageOf } from "../errors.ts";
 import type { Post } from "../proxy/caller.ts";
 import type { Nodes } from "../proxy/nodes.ts";
+import { withTrustAdvice } from "../proxy/trust.ts";
 import { withoutSecrets } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { sharing } from "./shared-nodes.ts";
@@ -42,7 +43,7 @@ export function reasonOf(error: unknown): string {
   let deepest = refusal;
   while (deepest?.caused_by) deepest = deepest.caused_by;
   const reasons = new Set([refusal?.root_cause?.[0]?.reason ?? refusal?.reason, deepest?.reason]);
-  return [...reasons].filter(Boolean).join(": ") || messageOf(error);
+  return [...reasons].filter(Boolean).join(": ") || withTrustAdvice(messageOf(error));
 }
 
 /** A read-only index also answers 403. */

@@ -16,8 +16,8 @@ function destinationIn(body: Buffer): string | undefined {
 export async function prepareReindex(
   { coverage, profiles }: { coverage: Coverage; profiles: ProfileAdmin },
   exchange: Exchange,
+  body: Buffer | undefined,
 ): Promise<void> {
-  const body = await exchange.jsonBody();
   const name = body && unlessMalformed(() => destinationIn(body));
   if (!name || !(isPlainName(name) || name.startsWith("<"))) return;
   if (!(await coverage.current(name)).writeLayout) return;

@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import type { Client } from "@elastic/elasticsearch";
 import { clusterError, createClusterClient, statusOf } from "../../cluster/client.ts";
 import {
@@ -10,6 +9,7 @@ import {
 } from "../../cluster/engine.ts";
 import { describeIndices, isPlainName } from "../../cluster/indices.ts";
 import { LookalikeError, messageOf } from "../../errors.ts";
+import { readCa } from "../../proxy/trust.ts";
 import type { Settings } from "../../settings.ts";
 
 export interface ClusterReport {
@@ -28,7 +28,9 @@ export interface ClusterReport {
 
 const REQUEST = { requestTimeout: 5_000, maxRetries: 0 };
 const INDEX_PRIVILEGES = {
-  manage: "resolving names, adding the mapping and refreshing",
+  view_index_metadata: "resolving names",
+  "indices:admin/mapping/put": "adding the mapping",
+  maintenance: "refreshing for jobs",
   read: "audits, jobs and reusing stored vectors",
   index: "finishing pending products, and jobs",
 };
@@ -126,7 +128,7 @@ export async function examineCluster(
   for (const node of upstream.nodes) {
     let client: Client | undefined;
     try {
-      const ca = upstream.caFile ? readFileSync(upstream.caFile) : undefined;
+      const ca = readCa(upstream.caFile);
       client = createClusterClient({ ...upstream, nodes: [node] }, ca);
       const engine = await readEngine(client);
       if (!examined) await examineEngine(client, engine, indices, report);
