@@ -79,6 +79,13 @@ export const variables = z.object({
     .string()
     .optional()
     .describe("For dashboards and scraping. Default: made at first start, in `read-token`."),
+  SEAL_KEY: z
+    .string()
+    .min(32)
+    .optional()
+    .describe(
+      "Marks vectors for reuse, and encrypts snapshots. A follower needs the primary's. Default: made at first start, in `seal-key`.",
+    ),
   PRIVATE_IMAGE_HOSTS: list
     .pipe(z.array(hostAndPort))
     .prefault("")
@@ -153,6 +160,7 @@ export interface Settings {
   cacheDir: string;
   adminToken?: string;
   readToken?: string;
+  sealKey?: string;
   images: {
     privateHosts: string[];
     maxBytes: number;
@@ -196,6 +204,10 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
       path: ["TLS_CERT"],
       error: "goes together with LOOKALIKE_TLS_KEY",
     })
+    .refine((set) => set.ROLE !== "follower" || set.SEAL_KEY, {
+      path: ["SEAL_KEY"],
+      error: "a follower needs the primary's, which by default is in seal-key in its data folder",
+    })
     .safeParse(Object.fromEntries(given));
   if (!parsed.success) {
     const mistakes = parsed.error.issues.map(
@@ -226,6 +238,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     cacheDir: set.CACHE_DIR ?? platformPaths.cache,
     adminToken: set.ADMIN_TOKEN,
     readToken: set.READ_TOKEN,
+    sealKey: set.SEAL_KEY,
     images: {
       privateHosts: set.PRIVATE_IMAGE_HOSTS,
       maxBytes: Math.floor(set.MAX_IMAGE_MB * MEGABYTE),

@@ -27,6 +27,7 @@ import { productRoutes } from "./api/products.ts";
 import { profileRoutes } from "./api/profiles.ts";
 import { recommendationRoutes } from "./api/recommendations.ts";
 import { sessionRoutes } from "./api/session.ts";
+import { sidecarRoutes } from "./api/sidecars.ts";
 import { thumbnailRoutes } from "./api/thumbnails.ts";
 import { trainedModelRoutes } from "./api/trained-models.ts";
 import { loggingPlanChanges } from "./changes/automatic.ts";
@@ -40,6 +41,7 @@ import { createPlaceholders } from "./duplicates/placeholders.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import type { Embedder } from "./embedding/embedder.ts";
 import { createEmbedders } from "./embedding/embedders.ts";
+import { createFleet } from "./fleet/fleet.ts";
 import { createHealth } from "./health.ts";
 import { createImageFetcher } from "./images/fetcher.ts";
 import { createImageWork } from "./images/image-work.ts";
@@ -118,7 +120,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     await client.close();
     throw error;
   });
-  const database = openDatabase(dataDir);
+  const database = openDatabase(settings.fleet.role === "follower" ? undefined : dataDir);
   const rights = createRights();
 
   const onDownload = downloadProgressBar();
@@ -131,14 +133,19 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   });
   const monitoring = createMonitoring(database, embedders, log);
   const { monitor } = monitoring;
+  const facts = lasting(createFactStore(database), log);
+  const fleet = createFleet({ settings, database, facts, client, embedders, monitoring, log });
+  const { renewed } = fleet;
   const fetcher = createImageFetcher(limits);
-  const uploads = createUploads(dataDir);
+  const uploads = fleet.uploads(createUploads(dataDir));
   const cache = createVectorCache(database, settings.imageCacheEntries);
   const imageWork = createImageWork({ fetcher, uploads, embedders, cache, limits, monitor, log });
   const images = createQueryImages(imageWork, limits.maxBytes, monitor);
 
-  const shelves = createShelves(database, starter);
-  const trained = createTrainedModels(createTrainedModelStore(database));
+  const shelves = renewed("codebooks", () => createShelves(database, starter));
+  const trained = renewed("trained_models", () =>
+    createTrainedModels(createTrainedModelStore(database)),
+  );
   const registry = createRegistry(
     createProfileStore(database),
     embedders.default.model,
@@ -150,13 +157,16 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const profiles = createProfileAdmin({ client, registry, coverage, mappings, embedders });
   const running = keepRunning(embedders, registry, log);
 
-  const colorModels = createColorModels(createColorModelStore(database), shippedColors);
+  const colorModels = renewed("color_models", () =>
+    createColorModels(createColorModelStore(database), shippedColors),
+  );
   const corrections = createCorrectionStore(database);
   const tags = createTags(registry, colorModels, corrections, log);
-  const placeholders = createPlaceholders(createPlaceholderStore(database));
+  const placeholders = renewed("placeholders", () =>
+    createPlaceholders(createPlaceholderStore(database)),
+  );
   const groups = createDuplicateStore(database);
 
-  const facts = lasting(createFactStore(database), log);
   const traffic = createTraffic();
   const indexing = createIndexing({
     client,
@@ -169,16 +179,19 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     tagger: tags.tagger,
     findPlaceholder: placeholders.find,
     images: createProductImages(imageWork, settings.fetchesPerHost, monitor),
-    facts,
+    facts: fleet.facts,
+    team: fleet.team,
     clientsAreActive: traffic.isRecent,
     settings,
     log,
   });
   const censuses = createCensuses(postWith(client), log);
-  const proven = createProvenPlans(createPlanStore(database), censuses.forget);
+  const proven = renewed("plans", () =>
+    createProvenPlans(createPlanStore(database), censuses.forget),
+  );
   const planner = createPlanner(proven, censuses);
   const recentSearches = createRecentSearches();
-  const findTarget = createTargetFinder(coverage, registry, rights);
+  const findTarget = fleet.whileCurrent(createTargetFinder(coverage, registry, rights));
   const findStyleSearch = createStyleSearch(trained, images);
   const rewrite = createClauseRewriter({
     findTarget,
@@ -234,6 +247,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     registry,
     types,
     onFinished,
+    spread: fleet.spread,
     log,
   });
 
@@ -246,7 +260,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     for (const held of [shelves, proven, colorModels, placeholders, trained]) held.reload();
   });
 
-  const adminOnly = requireToken(tokens);
+  const adminOnly = fleet.admin(requireToken(tokens));
   const product = createApi({
     adminOnly,
     admin: {
@@ -271,6 +285,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
       indices: indexRoutes(background),
       thumbnails: thumbnailRoutes(createThumbnails(imageWork.load, limits.maxPixels)),
       session: sessionRoutes(),
+      sidecars: sidecarRoutes(fleet.list),
       jobs: jobRoutes(jobs),
     },
     images: imageRoutes(uploads, limits.maxBytes, adminOnly),
@@ -281,6 +296,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     changes,
     running,
     health,
+    inStep: fleet.inStep,
     log,
   });
   const intercept = createInterceptor({
@@ -301,12 +317,14 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     upstream.close();
     running.stop();
     await Promise.all([jobs.close(), indexing.stop(), stopWatching?.()]);
+    await fleet.close();
     await Promise.all([embedders.close(), fetcher.close(), client.close()]);
     monitoring.close();
     facts.close();
     database.$client.close();
   }
 
+  await fleet.start(registry);
   const { host, port } = settings;
   const proxy = await startProxy({
     host,
@@ -316,13 +334,14 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     maxBufferedBytes: settings.maxBufferedBytes,
     upstream,
     product,
-    intercept,
+    intercept: fleet.intercepting(intercept),
     onServed: monitor.served,
     log,
   }).catch((error) => release().then(() => Promise.reject(error)));
   jobs.resume();
   indexing.start();
-  stopWatching = precision.watch(jobs, settings.watchEveryMs);
+  if (settings.fleet.role !== "follower")
+    stopWatching = precision.watch(jobs, settings.watchEveryMs);
   return {
     url: proxy.url,
     ...tokens,

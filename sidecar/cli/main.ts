@@ -4,6 +4,7 @@ import { config } from "dotenv";
 import { LookalikeError } from "../errors.ts";
 import { version } from "../version.ts";
 import { auditCommands } from "./audit-commands.ts";
+import { backupCommands } from "./backup-commands.ts";
 import { brandsCommand } from "./brand-commands.ts";
 import { codebooksCommand } from "./codebook-commands.ts";
 import { colorCommand } from "./color-commands.ts";
@@ -38,6 +39,7 @@ for (const command of [
   ...jobCommands(),
   ...auditCommands(),
   ...duplicateCommands(),
+  ...backupCommands(),
   jobsCommand(),
   statusCommand(),
   profilesCommand(),

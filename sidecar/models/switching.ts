@@ -25,14 +25,18 @@ const lackingIn = async ({ background }: Parts, layout: Layout): Promise<number>
 /** Why searches would be the worse for a switch now. */
 export async function obstacleTo(parts: Parts, layout: Layout): Promise<string | undefined> {
   const { model, unchecked } = standbyPin(layout);
+  const { team } = parts.background;
+  await team.agreed();
   const lacking = await lackingIn(parts, layout);
   if (lacking > 0)
     return `${lacking} products have an image with no vector of ${model.name}, and would not be found by it`;
   if (unchecked)
     return `products hold vectors of ${model.name} from an earlier time, which no change_model job has checked`;
   const status = parts.background.embedders.of(model).status();
-  if (status.state === "ready") return undefined;
-  return `${model.name} ${status.state === "failed" ? `has failed (${status.error})` : "is still loading"}`;
+  if (status.state !== "ready")
+    return `${model.name} ${status.state === "failed" ? `has failed (${status.error})` : "is still loading"}`;
+  const without = team.lacking(model.id);
+  return without.length > 0 ? `${model.name} is not ready on ${without.join(", ")}` : undefined;
 }
 
 /** `judged` is the profile as it was when the step was found to be right. */
