@@ -1,8 +1,6 @@
 import { program } from "commander";
-import { selfRetrieval } from "../../sidecar/brands/evaluation.ts";
 import { DEFAULT_MIN_PRODUCTS, learnBrands } from "../../sidecar/brands/learn.ts";
-import { type BrandTexts, SETTINGS } from "../../sidecar/brands/profiles.ts";
-import { PUBLISHED } from "../../sidecar/brands/published.ts";
+import { acrossShops, isAmong, splitByGarment } from "./across.ts";
 import { madeUp } from "./million.ts";
 import { brandsIn, productsOf, SHOPS } from "./shops.ts";
 
@@ -12,9 +10,10 @@ program
   .description("Measures similar brands beside the published settings, and a large training")
   .argument("<data>", `a folder that holds ${SHOPS.map((shop) => `${shop}.jsonl`).join(", ")}`)
   .option("--descriptions <count>", "in the large training; 0 skips it", Number, 1_000_000)
+  .option("--validation", "for choosing settings: leave out the brands that both shops have")
   .parse();
 const [data = ""] = program.args;
-const { descriptions } = program.opts<{ descriptions: number }>();
+const { descriptions, validation } = program.opts<{ descriptions: number; validation?: true }>();
 const options = { minProducts: DEFAULT_MIN_PRODUCTS, seed: 1 };
 
 function judge(what: string, holds: boolean): void {
@@ -22,26 +21,8 @@ function judge(what: string, holds: boolean): void {
   if (!holds) process.exitCode = 1;
 }
 
-/** Returns how often ours is first. */
-async function acrossShops(
-  label: string,
-  own: BrandTexts[],
-  others: BrandTexts[],
-): Promise<number> {
-  const isInBoth = ({ name }: BrandTexts): boolean => others.some((other) => other.name === name);
-  const task = { asked: own.filter(isInBoth), others, rest: own.filter((each) => !isInBoth(each)) };
-  const ours = await selfRetrieval(task, SETTINGS);
-  console.log(`${label}: ${task.asked.length} brands among ${others.length}`);
-  console.table({
-    ours,
-    "ours, by plain cosine": await selfRetrieval(task, { ...SETTINGS, discountsHubs: false }),
-    published: await selfRetrieval(task, PUBLISHED),
-  });
-  return ours.first;
-}
-
 // First, so that the peak is this training's alone.
-if (descriptions > 0) {
+if (descriptions > 0 && !validation) {
   const real = productsOf(data, "myntra");
   const { report, file } = await learnBrands(() => madeUp(real, descriptions), options);
   const { maxRSS, userCPUTime, systemCPUTime } = process.resourceUsage();
@@ -55,6 +36,17 @@ if (descriptions > 0) {
 
 const women = await brandsIn(productsOf(data, "netaporter"));
 const men = await brandsIn(productsOf(data, "mrporter"));
+if (validation) {
+  const shops = [
+    ["netaporter", women, men],
+    ["mrporter", men, women],
+  ] as const;
+  for (const [shop, own, other] of shops) {
+    const unshared = own.filter((brand) => !isAmong(other)(brand));
+    await acrossShops(`${shop}, split by garment`, ...splitByGarment(unshared));
+  }
+  process.exit();
+}
 const first = await acrossShops("netaporter in mrporter", women, men);
 await acrossShops("mrporter in netaporter", men, women);
 judge(`first ${TARGETS.first} of the time, netaporter in mrporter`, first >= TARGETS.first);

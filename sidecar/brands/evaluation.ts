@@ -21,15 +21,13 @@ export interface Evaluation {
   chance: Retrieval;
 }
 
-/** Each of `asked` looks for its name among `others`. `rest` only counts towards the terms' rarity. */
+/** Each of `asked` looks for its name among `others`. `rest` are the asking shop's other brands. */
 export async function selfRetrieval(
   { asked, others, rest = [] }: { asked: BrandTexts[]; others: BrandTexts[]; rest?: BrandTexts[] },
   settings: Settings,
 ): Promise<Retrieval> {
-  const scoresOf = await scorerOf(
-    await profilesOf([...others, ...asked, ...rest], settings),
-    settings,
-  );
+  const profiles = await profilesOf([...others, ...asked, ...rest], settings);
+  const scoresOf = await scorerOf({ ...profiles, secondShop: others.length }, settings);
   const ranks = asked.map(({ name }, at) => {
     const scores = scoresOf(others.length + at).subarray(0, others.length);
     const own = scores[others.findIndex((other) => other.name === name)] as number;

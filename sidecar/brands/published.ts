@@ -9,8 +9,14 @@ const STOP_WORDS = new Set(
   one or our out over so that the their these this to up was we will with you your`.split(/\s+/),
 );
 
+/** They run on over punctuation, and over the stop words that are left out. */
+export const publishedTerms =
+  (longest: number): Settings["termsIn"] =>
+  (phrases) =>
+    runsIn([phrases.flat().filter((word) => !STOP_WORDS.has(word))], longest);
+
 export const PUBLISHED: Settings = {
-  termsIn: (phrases) => runsIn([phrases.flat().filter((word) => !STOP_WORDS.has(word))], LONGEST),
+  termsIn: publishedTerms(LONGEST),
   worth: (_, count) => count,
   rarity: (users, brands) =>
     users < LEAST_SHARE * brands ? 0 : 1 + Math.log((1 + brands) / (1 + users)),

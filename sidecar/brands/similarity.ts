@@ -3,7 +3,7 @@ import { mean } from "simple-statistics";
 import type { Profile, Settings, Vocabulary } from "./profiles.ts";
 
 /** A brand's closeness to everyone is its mean cosine with this many nearest brands. */
-const NEIGHBOURHOOD = 10;
+const NEIGHBOURHOOD = 3;
 
 /** One brand's score with each brand, from 0 to 1. With itself it is 0. */
 export type ScoresOf = (brand: number) => Float32Array;
@@ -37,18 +37,30 @@ function cosinesIn(profiles: Profile[], { users }: Vocabulary): ScoresOf {
 /**
  * A large brand with a wide range is near everyone by cosine. So a cosine is set against what is
  * usual for the two brands: at 0.5 they are as alike as each is to its nearest.
+ *
+ * `secondShop` is the place at which another shop's brands begin. What is usual is then measured
+ * across the shops, as the comparison is: within its own, a brand is near others for their shared
+ * garments and copywriter, which says nothing of how often it is a wrong answer for the other shop.
  */
 export async function scorerOf(
-  { profiles, vocabulary }: { profiles: Profile[]; vocabulary: Vocabulary },
+  {
+    profiles,
+    vocabulary,
+    secondShop,
+  }: { profiles: Profile[]; vocabulary: Vocabulary; secondShop?: number },
   settings: Settings,
   progress?: (share: number) => unknown,
 ): Promise<ScoresOf> {
   const cosinesOf = cosinesIn(profiles, vocabulary);
   if (!settings.discountsHubs) return cosinesOf;
   const usual: number[] = [];
-  const nearest = Math.min(NEIGHBOURHOOD, profiles.length - 1);
+  function comparedWith(brand: number): Float32Array {
+    const cosines = cosinesOf(brand);
+    if (secondShop === undefined) return cosines.filter((_, other) => other !== brand);
+    return brand < secondShop ? cosines.subarray(secondShop) : cosines.subarray(0, secondShop);
+  }
   for (const brand of profiles.keys()) {
-    usual.push(mean([...cosinesOf(brand).sort().subarray(-nearest)]));
+    usual.push(mean([...comparedWith(brand).sort().subarray(-NEIGHBOURHOOD)]));
     await progress?.(usual.length / profiles.length);
   }
   return (brand) =>

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { selfRetrieval } from "../../sidecar/brands/evaluation.ts";
 import { learnBrands } from "../../sidecar/brands/learn.ts";
 import { parseBrandFile } from "../../sidecar/brands/model-file.ts";
 import { brandKey, nearSpellings } from "../../sidecar/brands/names.ts";
+import { SETTINGS } from "../../sidecar/brands/profiles.ts";
 import { sampleBrands } from "../../sidecar/brands/sample.ts";
 import { shownTerm } from "../../sidecar/brands/terms.ts";
 import { garments } from "../../sidecar/demo/garments.ts";
@@ -32,6 +34,24 @@ test("a training is repeatable, and is measured beside the published settings", 
   });
   expect(report.evaluation.ours.first).toBeGreaterThan(0.8);
   expect(report.evaluation.published.first).toBeGreaterThan(0.125);
+});
+
+test("across shops, a brand that is near all of the askers is marked down", async () => {
+  const brand = (name, words) => ({ name, texts: words.split(" ") });
+  const asked = [
+    brand("a", "silk lace tulle gown"),
+    brand("b", "silk lace suede"),
+    brand("c", "silk lace hemp"),
+  ];
+  const others = [
+    brand("a", "tulle tie vest cuff"),
+    brand("b", "suede tie vest cuff"),
+    brand("c", "hemp tie vest cuff"),
+    brand("hub", "silk lace"),
+  ];
+  const first = async (settings) => (await selfRetrieval({ asked, others }, settings)).first;
+  expect(await first({ ...SETTINGS, discountsHubs: false })).toBe(0);
+  expect(await first(SETTINGS)).toBe(1);
 });
 
 test("spellings are counted together, under the commonest", async () => {
