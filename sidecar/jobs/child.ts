@@ -2,6 +2,7 @@
 import { Readable } from "node:stream";
 import { execaNode, getOneMessage, type Message, sendMessage } from "execa";
 import { type entryBeside, serveParent } from "../child-process.ts";
+import { tensorFlowEnvironment } from "../embedding/tensorflow/installation.ts";
 import { type ErrorCode, LookalikeError } from "../errors.ts";
 
 export type Task<Input, Result> = (
@@ -21,6 +22,17 @@ interface Run {
   floats?: Float32Array[];
 }
 
+/** Libraries are looked for as a process starts, so a task cannot set this up for itself. */
+function environment(): NodeJS.ProcessEnv {
+  try {
+    // The learnt heads are too small for a GPU, whose memory the embedder needs.
+    return tensorFlowEnvironment("cpu");
+  } catch {
+    // The binding is optional.
+    return {};
+  }
+}
+
 /** `entry` calls `runTask`. Input and result may hold typed arrays. */
 export async function runInChild<Input, Result>(
   { url, execArgv }: ReturnType<typeof entryBeside>,
@@ -29,6 +41,7 @@ export async function runInChild<Input, Result>(
 ): Promise<Result> {
   const child = execaNode(url, {
     nodeOptions: execArgv,
+    env: environment(),
     ipcInput: input as Message,
     input: Readable.from(floats.map(bytesOf)),
     cancelSignal: signal,
