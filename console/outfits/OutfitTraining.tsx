@@ -42,6 +42,7 @@ export const UploadButton = ({ profile }: { profile: string }): ReactElement => 
 );
 
 function dataOf({
+  backend,
   outfits,
   products,
   unknown_ids: unknown,
@@ -50,7 +51,7 @@ function dataOf({
     unknown.count > 0
       ? ` Unknown ids: ${count(unknown.count)}, such as ${unknown.examples[0]}.`
       : "";
-  return `From ${counted(outfits.training, "outfit")} of ${counted(products, "product")}, and tested on ${count(outfits.held_out)} others.${strangers}`;
+  return `From ${counted(outfits.training, "outfit")} of ${counted(products, "product")}, and tested on ${count(outfits.held_out)} others.${strangers} Back end: ${backend}.`;
 }
 
 export const OutfitTraining = ({

@@ -24,7 +24,7 @@ function Views({ profile, index }: { profile: Profile; index: string }): ReactEl
           return (
             <Card>
               <Empty icon={<OutfitIcon />} title="No outfits have been learnt">
-                Upload sets of products that are worn or bought together, and searches can find what
+                Upload sets of products that someone has styled together, and searches can find what
                 goes with a product.
               </Empty>
             </Card>

@@ -2,8 +2,8 @@
  * Trains every outfit model at once. This file and training/ load TensorFlow.js, so only a child
  * process imports them for more than types. The other files are plain TypeScript.
  *
- * To train: `sampleOutfits` (sample.ts) bounds the outfits and names the products to fetch, and
- * `requireEnoughOutfits(usableOutfits(...))` refuses early. In the child, `runTask(learnOutfits)`.
+ * To train: `requireEnoughOutfits(usableOutfits(...))` (sample.ts) refuses early.
+ * In the child, `runTask(learnOutfits)`.
  * Store the result with `formatOutfitModel` (model-file.ts).
  *
  * To write: store `styleVector(model, look)` (style.ts), `STYLE_DIMS` floats of unit length.

@@ -15,6 +15,14 @@ export const holdsWords = (field: string, value: string): object => ({
   match: { [field]: { query: value, operator: "and", lenient: true } },
 });
 
+/** To the cluster an empty text exists, and an export writes one for every empty cell. */
+export const lacksValue = (field: string): object =>
+  anyOf([
+    { bool: { must_not: { exists: { field } } } },
+    holdsWords(field, ""),
+    { term: { [`${field}.keyword`]: "" } },
+  ]);
+
 const wordsOf = (value: string): Set<string> => new Set(folded(value).match(/[\p{L}\p{N}]+/gu));
 
 function isWithin(part: Set<string>, whole: Set<string>): boolean {

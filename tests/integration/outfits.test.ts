@@ -144,6 +144,31 @@ describe("outfits", () => {
     await ok(shop.call("DELETE", `/${index}`));
   });
 
+  it.each([
+    ["dynamic", {}],
+    ["keyword", { category: { type: "keyword" } }],
+  ])(
+    "goes by the photo where a product has no category, in a %s field",
+    async (name, properties) => {
+      const index = `looks-bare-${name}`;
+      await ok(shop.direct("PUT", `/${index}`, { mappings: { properties } }));
+      const as = (id, category, like) => ({
+        ...products.find((each) => each.id === like),
+        id,
+        category,
+      });
+      await load(shop.call, index, [
+        as(trousers, "trousers", trousers),
+        as("absent", undefined, "green-plain-trousers"),
+        as("empty", "", "green-plain-trousers"),
+        as("labelled", "t-shirt", "green-plain-trousers"),
+        as("top", undefined, "green-plain-t-shirt"),
+      ]);
+      expect(idsOf(await ok(search(goesWith, {}, index))).sort()).toEqual(["labelled", "top"]);
+      await ok(shop.call("DELETE", `/${index}`));
+    },
+  );
+
   it("explains an outfit, and offers swaps that pass the filter", async () => {
     const good = [trousers, "green-plain-t-shirt", "yellow-plain-sneaker"];
     const ids = good.with(2, "pink-plain-sneaker");

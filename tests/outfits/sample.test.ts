@@ -1,22 +1,23 @@
 import { expect, test } from "vitest";
 import { styleMap } from "../../sidecar/outfits/map.ts";
 import { learnPairings, rivalsOf } from "../../sidecar/outfits/pairing.ts";
-import { sampleOutfits, usableOutfits } from "../../sidecar/outfits/sample.ts";
+import { usableOutfits } from "../../sidecar/outfits/sample.ts";
+import { sampleOutfits } from "../../sidecar/recommending/outfits/sample.ts";
 
 const outfits = Array.from({ length: 3_000 }, (_, at) => [`top${at}`, `bottom${at % 100}`]);
 
-test("outfits that fit in memory are all kept, in their order", () => {
-  const sample = sampleOutfits(outfits, { dims: 384, seed: 1 });
+test("outfits that fit in memory are all kept, in their order", async () => {
+  const sample = await sampleOutfits(outfits, { dims: 384, seed: 1 });
   expect(sample.outfits).toEqual(outfits);
   expect(sample.ids).toHaveLength(3_100);
 });
 
-test("too many are sampled from all over the list, with just the products that they hold", () => {
-  const sample = sampleOutfits(outfits, { dims: 40_000, seed: 1 });
+test("too many are sampled from all over the list, with just the products that they hold", async () => {
+  const sample = await sampleOutfits(outfits, { dims: 40_000, seed: 1 });
   expect(sample.ids).toHaveLength(1_000);
   expect(new Set(sample.outfits.flat())).toEqual(new Set(sample.ids));
   expect(outfits.indexOf(sample.outfits.at(-1))).toBeGreaterThan(2_900);
-  expect(sampleOutfits(outfits, { dims: 40_000, seed: 1 })).toEqual(sample);
+  expect(await sampleOutfits(outfits, { dims: 40_000, seed: 1 })).toEqual(sample);
 });
 
 test("an id counts once in an outfit, and a collection is no outfit", () => {

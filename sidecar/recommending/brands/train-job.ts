@@ -123,6 +123,7 @@ export function createTrainBrandsJob({
   async function run(options: TrainOptions, context: JobContext): Promise<unknown> {
     const { layout, signal } = context;
     const { file, report } = await learn(options, context);
+    signal.throwIfAborted();
     const fields = brandFieldsOf(layout.profile);
     if (!file) {
       const reason = `similar brands need 2 brands with ${options.min_products} products each (min_products), and ${report.brands} have that many, among ${report.products} products with a [${fields.brand}] and a [${fields.texts.join("] or [")}]`;

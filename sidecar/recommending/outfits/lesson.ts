@@ -3,15 +3,16 @@ import { folded } from "../../brands/names.ts";
 import type { ListedOutfit } from "../../catalogue/outfits.ts";
 import { postWith } from "../../cluster/client.ts";
 import type { Background } from "../../indexing/background/background.ts";
+import { inTurns } from "../../indexing/in-turns.ts";
 import type { JobContext } from "../../jobs/job-type.ts";
 import type { Lesson } from "../../outfits/learn.ts";
 import { countEach } from "../../outfits/pairing.ts";
 import { type KnownProduct, valuesOf } from "../../outfits/product.ts";
-import { requireEnoughOutfits, sampleOutfits, usableOutfits } from "../../outfits/sample.ts";
 import type { Layout } from "../../profiles/stored-shape.ts";
 import { countIn, type Scope } from "../../search/neighbours.ts";
 import { holdsWords } from "../field-values.ts";
 import { fieldOf, findByIds, hasPicture, type Shelf } from "./products.ts";
+import { sampleOutfits } from "./sample.ts";
 
 const IDS_A_SEARCH = 200;
 /** As the classifier needs them. Too few labels must not cost the rest of the training. */
@@ -62,6 +63,23 @@ async function doubtsAboutFields(
   return doubts;
 }
 
+/** Each style by its commonest spelling. */
+async function labelsIn(
+  listed: ListedOutfit[],
+  known: Map<string, unknown>,
+): Promise<NonNullable<Lesson["labels"]>> {
+  const spellings = [...countEach(listed.flatMap(({ style }) => style ?? [])).keys()];
+  const commonest = new Map(spellings.reverse().map((style) => [folded(style), style]));
+  // A repeat is dropped, or the same outfit could be both learnt and tested on.
+  const labels = new Map<string, { ids: string[]; label: string }>();
+  await inTurns(listed, ({ items, style }) => {
+    const label = style && commonest.get(folded(style));
+    const ids = label ? [...new Set(items.filter((id) => known.has(id)))].sort() : [];
+    if (label && ids.length > 0) labels.set(JSON.stringify(ids), { ids, label });
+  });
+  return [...labels.values()];
+}
+
 export async function gatherLesson(
   background: Background,
   listed: ListedOutfit[],
@@ -71,7 +89,7 @@ export async function gatherLesson(
   const { scope, shelf } = await wholeShelf(background, layout, { index, signal });
   await background.client.indices.refresh({ index: scope.index }, { signal });
   const all = listed.map(({ items }) => items);
-  const { outfits, ids } = sampleOutfits(all, { dims: layout.space.dims, seed });
+  const { outfits, ids } = await sampleOutfits(all, { dims: layout.space.dims, seed });
   const byId = new Map<string, Gathered["products"][number]>();
   for (let from = 0; from < ids.length; from += IDS_A_SEARCH) {
     const found = await findByIds(scope, shelf, ids.slice(from, from + IDS_A_SEARCH));
@@ -81,20 +99,11 @@ export async function gatherLesson(
   }
   // In the order of the ids, so that the seed alone decides the model.
   const products = ids.flatMap((id) => byId.get(id) ?? []);
-  requireEnoughOutfits(usableOutfits(outfits, [...byId.keys()]));
 
   const warnings = await doubtsAboutFields(scope, layout, products);
   if (outfits.length < all.length)
     warnings.push(`a sample of ${outfits.length} of the ${all.length} outfits was learnt from`);
-  const spellings = [...countEach(listed.flatMap(({ style }) => style ?? [])).keys()];
-  const commonest = new Map(spellings.reverse().map((style) => [folded(style), style]));
-  const labelled = listed.flatMap(({ items, style }) => {
-    const label = style && commonest.get(folded(style));
-    const known = label ? [...new Set(items.filter((id) => byId.has(id)))].sort() : [];
-    return label && known.length > 0 ? { ids: known, label } : [];
-  });
-  // A repeat is dropped, or the same outfit could be both learnt and tested on.
-  let labels = [...new Map(labelled.map((each) => [JSON.stringify(each.ids), each])).values()];
+  let labels = await labelsIn(listed, byId);
   const { styles, examples } = ENOUGH_LABELS;
   const counts = [...countEach(labels.map(({ label }) => label)).values()];
   if (labels.length > 0 && counts.filter((count) => count >= examples).length < styles) {

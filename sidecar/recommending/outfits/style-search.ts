@@ -1,7 +1,7 @@
 /** The modes `same_style` and `goes_with`, as searches of the active model's style vectors. */
 import type { QueryImages } from "../../images/query-images.ts";
-import { excludedCategories, type OutfitModel } from "../../outfits/model.ts";
-import type { Product } from "../../outfits/product.ts";
+import { excludedCategories, kindCode, type OutfitModel } from "../../outfits/model.ts";
+import { CATEGORY, type Product } from "../../outfits/product.ts";
 import { goesWithQuery, sameStyleQuery, styleVector } from "../../outfits/style.ts";
 import { type Layout, styleField } from "../../profiles/stored-shape.ts";
 import type { FindStyleSearch, StyleSearch } from "../../search/clause-search.ts";
@@ -9,7 +9,7 @@ import { type Example, idsAmong } from "../../search/examples.ts";
 import { invalidClause } from "../../search/keys.ts";
 import { blame, givenVector, imageToEmbed } from "../../search/query-vector.ts";
 import type { TrainedModel } from "../../store/trained-models.ts";
-import { hasValue } from "../field-values.ts";
+import { hasValue, lacksValue } from "../field-values.ts";
 import type { TrainedModels } from "../models.ts";
 import { onlyProfileOf } from "../parts.ts";
 import { fieldOf, readProducts } from "./products.ts";
@@ -33,6 +33,26 @@ export function withValues(
   const field = fieldOf(profile, attribute);
   const known = model.attributes.find((each) => each.attribute === attribute)?.names ?? [];
   return field && values.length > 0 ? [hasValue(field, values, known)] : [];
+}
+
+/** A product without a category counts as the one that was guessed from its photo. */
+function ofCategories(
+  layout: Layout,
+  model: OutfitModel,
+  { bank, stamp }: TrainedModel,
+  categories: string[],
+): object[] {
+  const field = fieldOf(layout.profile, CATEGORY);
+  const codes = categories.map((category) => kindCode(model, stamp ?? 0, category));
+  const guessed = {
+    terms: {
+      [styleField(layout.space, bank ?? "a", "kind")]: codes.filter((code) => code !== stamp),
+    },
+  };
+  return [
+    ...withValues(layout, model, CATEGORY, categories),
+    { bool: { filter: field ? [guessed, lacksValue(field)] : guessed } },
+  ];
 }
 
 export function createStyleSearch(trained: TrainedModels, images: QueryImages): FindStyleSearch {
@@ -62,7 +82,7 @@ export function createStyleSearch(trained: TrainedModels, images: QueryImages): 
     const bank = bankOf(layout, active);
     if (mode === "same_style") return { ...bank, vector: sameStyleQuery(styles), excluded: [] };
     const worn = products.filter((_, at) => (examples[at] as Example).weight > 0);
-    const excluded = withValues(layout, model, "category", excludedCategories(model, worn));
+    const excluded = ofCategories(layout, model, active, excludedCategories(model, worn));
     return { ...bank, vector: goesWithQuery(model, styles), excluded };
   };
 }

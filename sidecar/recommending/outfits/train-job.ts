@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { ListedOutfit } from "../../catalogue/outfits.ts";
 import { entryBeside } from "../../child-process.ts";
-import { LookalikeError } from "../../errors.ts";
+import { invalidRequest, LookalikeError } from "../../errors.ts";
+import { inTurns } from "../../indexing/in-turns.ts";
 import { runInChild } from "../../jobs/child.ts";
 import { type JobContext, type JobType, seedOption } from "../../jobs/job-type.ts";
 import { STEPS, stageOf } from "../../jobs/progress.ts";
@@ -15,8 +17,8 @@ import { gatherLesson } from "./lesson.ts";
 
 /** Of a request for a job, and of an uploaded file. */
 export const MAX_OUTFIT_BYTES = 16 * 1024 * 1024;
-/** So many outfits are counted by the job, and not while the request waits. */
-const SURELY_ENOUGH = 5_000;
+/** Outfits with more ids than this are counted by the job, and not while the request waits. */
+const IDS_COUNTED_AT_ONCE = 20_000;
 
 /** The vectors go apart from it. */
 export type Errand = Omit<Lesson, "products"> & {
@@ -40,9 +42,18 @@ const outfit = z.preprocess(
   ),
 );
 
+/** In turns: in one go, the largest request would hold up every search for most of a second. */
+const checkedOutfits = (given: unknown[]): Promise<ListedOutfit[]> =>
+  inTurns(given, (each, at) => {
+    const { data, error } = outfit.safeParse(each);
+    if (!error) return data;
+    for (const issue of error.issues) issue.path = ["outfits", at, ...issue.path];
+    throw invalidRequest(error);
+  });
+
 const trainOptions = writeOptions.extend({
-  /** By default those that the profile was last given. */
-  outfits: z.array(outfit).optional(),
+  /** By default those that the profile was last given. `check` looks inside. */
+  outfits: z.custom<unknown[]>(Array.isArray, "expected a list of outfits").optional(),
   index: z.string().optional(),
   seed: seedOption,
   /** By default only while the profile has no active model. */
@@ -60,7 +71,7 @@ function doubtsAbout({ unknown_ids: unknown, fill_in_the_blank: blanks }: Report
   const doubts: string[] = [];
   if (unknown.count > 0)
     doubts.push(
-      `${unknown.count} ids name no product with a vector, such as [${unknown.examples[0]}]`,
+      `ids that name no product with a vector: ${unknown.count}, such as [${unknown.examples[0]}]`,
     );
   if (blanks.model !== null && blanks.model <= Math.max(blanks.cosine ?? 0, blanks.popularity ?? 0))
     doubts.push("on held-out outfits it does no better than a baseline: it needs more outfits");
@@ -69,13 +80,18 @@ function doubtsAbout({ unknown_ids: unknown, fill_in_the_blank: blanks }: Report
 
 export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
   const { background, trained, outfitSets, jobs } = parts;
+  /** From `check` to `toStore`, by the outfits as they were given. */
+  const checked = new WeakMap<unknown[], ListedOutfit[]>();
 
   async function check(options: TrainOptions, layout: Layout): Promise<void> {
     const { outfits, index, activate } = options;
     await background.profiles.indicesForJob(layout, index);
     if (outfits) {
-      const lists = outfits.map(({ items }) => items);
-      if (lists.length < SURELY_ENOUGH) requireEnoughOutfits(usableOutfits(lists, lists.flat()));
+      const listed = await checkedOutfits(outfits);
+      const lists = listed.map(({ items }) => items);
+      if (lists.reduce((sum, { length }) => sum + length, 0) <= IDS_COUNTED_AT_ONCE)
+        requireEnoughOutfits(usableOutfits(lists, lists.flat()));
+      checked.set(outfits, listed);
     } else if (outfitSets.latest(layout.profile.name) === undefined) {
       const reason = `give [outfits], a list of lists of ids, or send a file to POST /_lookalike/profiles/${layout.profile.name}/outfits/upload`;
       throw new LookalikeError("invalid_request", reason);
@@ -86,7 +102,8 @@ export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
   function toStore({ outfits, ...options }: TrainOptions, layout: Layout): TrainOptions {
     const { name } = layout.profile;
     const wanted = jobs.unfinished().flatMap((job) => (job.options as TrainOptions).set ?? []);
-    const set = outfits ? outfitSets.add(name, outfits, wanted) : outfitSets.latest(name);
+    const given = outfits && checked.get(outfits);
+    const set = given ? outfitSets.add(name, given, wanted) : outfitSets.latest(name);
     const unasked = options.activate === undefined && !trained.active(layout, "outfits");
     return { ...options, set, unasked, activate: options.activate ?? unasked };
   }
