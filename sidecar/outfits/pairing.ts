@@ -12,7 +12,13 @@ const MAX_CATEGORIES = 256;
 /** Rivals meet less often than this share of what chance gives. With 1 added to both, it takes evidence. */
 const RIVAL_LIFT = 0.25;
 /** A category is its own rival unless outfits show otherwise, as they may for jewellery. */
-const OWN = { lift: 0.5, pairs: 3 };
+const OWN = { lift: 0.5, pairs: 3, errors: 2 };
+
+/** Each pair within a category is met twice. A few stylists' alternatives must not pass by luck. */
+function pairsWithItself(met: number, byChance: number): boolean {
+  const least = (OWN.lift * byChance) / 2;
+  return met / 2 >= Math.max(OWN.pairs, least + OWN.errors * Math.sqrt(least));
+}
 
 export function countEach<Key>(keys: Iterable<Key>): Map<Key, number> {
   const counts = new Map<Key, number>();
@@ -41,7 +47,7 @@ export function learnPairings(outfits: string[][]): Pairing[] {
     const rivals = names.filter((other) => {
       const byChance = (row.total * (rows.get(other)?.total ?? 0)) / (total || 1);
       return other === category
-        ? met(other) < Math.max(2 * OWN.pairs, OWN.lift * byChance)
+        ? !pairsWithItself(met(other), byChance)
         : (met(other) + 1) / (byChance + 1) < RIVAL_LIFT;
     });
     const partners = [...row.met.keys()].filter((other) => !rivals.includes(other));

@@ -41,6 +41,15 @@ test("a category pairs with itself only where outfits show it, and a rare one ha
   expect(pairings.find(({ category }) => category === "dress").partners).toEqual(["ring"]);
 });
 
+test("a few outfits with two tops do not make tops go with tops", () => {
+  const usual = Array(25).fill(["top", "jeans", "bag", "shoes", "hat"]);
+  const pairings = learnPairings([
+    ...usual,
+    ...Array(10).fill(["top", "top", "jeans", "bag", "shoes", "hat"]),
+  ]);
+  expect(rivalsOf(pairings, "top")).toEqual(["top"]);
+});
+
 test("a map of nothing, or of copies, has finite places", () => {
   expect(styleMap([])).toEqual([]);
   const copies = Array(3).fill({ style: [1, 0, 0] });

@@ -9,14 +9,16 @@ const AVOIDED = { lift: 0.7, errors: 2 };
 export interface Counted {
   ids: [string, string];
   shares: Float32Array;
+  /** A category is from the photo. If it is wrong, the pair is a puzzling example. */
+  guessed: boolean;
 }
 
 function sortInto(prototypes: Float32Array[], pairs: Counted[]) {
-  const cells = prototypes.map((): { ids: Counted["ids"]; distance: number }[] => []);
-  for (const { ids, shares } of pairs) {
-    const nearness = prototypes.map((prototype) => -squaredDistance(prototype, shares));
+  const cells = prototypes.map((): (Counted & { distance: number })[] => []);
+  for (const pair of pairs) {
+    const nearness = prototypes.map((prototype) => -squaredDistance(prototype, pair.shares));
     const nearest = placeOfLargest(nearness);
-    cells[nearest]?.push({ ids, distance: -(nearness[nearest] as number) });
+    cells[nearest]?.push({ ...pair, distance: -(nearness[nearest] as number) });
   }
   return cells;
 }
@@ -39,7 +41,7 @@ export function census(
     if (kind === "compatible" ? rarer : !(rarer && surely)) return [];
     const shown = new Set<string>();
     const examples = (kind === "compatible" ? real : random)
-      .sort((a, b) => a.distance - b.distance)
+      .sort((a, b) => Number(a.guessed) - Number(b.guessed) || a.distance - b.distance)
       .map(({ ids }) => ids)
       .filter((ids) => ids.every((id) => !shown.has(id)) && ids.map((id) => shown.add(id)))
       .slice(0, EXAMPLES);

@@ -138,6 +138,7 @@ export async function fitPaicm(course: PairCourse, { random, progress }: Run): P
   const counted = (pair: Two): Counted => ({
     ids: inOrder(pair).map((item) => products[item]?.id) as Counted["ids"],
     shares: rowOf(pair),
+    guessed: pair.some((item) => !products[item]?.category),
   });
   const pairs = { real: real.map(counted), random: strangers(real).map(counted) };
   const rowsIn = ({ matrix: { data, shape } }: Dense): Float32Array[] =>
