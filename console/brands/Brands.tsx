@@ -19,7 +19,7 @@ import { startJob } from "../jobs/hooks.ts";
 import { RunningJobs } from "../jobs/JobProgress.tsx";
 import { ActionButton } from "../layout/ActionDialog.tsx";
 import { Bars } from "../layout/Bars.tsx";
-import { count, counted } from "../layout/format.ts";
+import { counted } from "../layout/format.ts";
 import { numberIn } from "../layout/forms.ts";
 import { PagedList } from "../layout/PagedList.tsx";
 import { ProfileScreen, WithIndices } from "../layout/Screen.tsx";
@@ -86,7 +86,11 @@ function Explorer({ profile, index }: { profile: string; index: string }): React
         gridTemplateColumns: { xs: "1fr", sm: "240px minmax(0, 1fr)" },
       }}
     >
-      <Stack spacing={1}>
+      {/* The column has room for the pager's arrows, and not for its page numbers. */}
+      <Stack
+        spacing={1}
+        sx={{ "& .MuiPaginationItem-page, & .MuiPaginationItem-ellipsis": { display: "none" } }}
+      >
         <TextField
           label="Find a brand"
           type="search"
@@ -132,7 +136,7 @@ function Learnt({ profile }: { profile: Profile }): ReactElement {
             kind="brands"
             models={models}
             about={(report) =>
-              `${counted(report.brands, "brand")} from ${counted(report.products, "product")}. Too small: ${count(report.brands_left_out)}.`
+              `${counted(report.brands, "brand")} from ${counted(report.products, "product")}. Left out: ${counted(report.brands_left_out, "smaller brand")}.`
             }
           >
             {({ evaluation }) =>

@@ -41,11 +41,21 @@ export function Similar({ profile, index, brand, onBrand }: Props): ReactElement
         <Loaded query={query} height={420}>
           {({ similar }) => (
             <Stack spacing={1.5} divider={<Divider />} aria-busy={query.isPlaceholderData}>
+              <Columns least={300}>
+                <Typography variant="body2" color="textSecondary">
+                  Its own products are shown first. Under each similar brand are the words that both
+                  use.
+                </Typography>
+                <Range profile={profile} brand={brand} />
+              </Columns>
               {similar.length === 0 && <Empty title="No brand shares its words" />}
               {similar.map(({ brand: other, score, terms }) => (
                 <Columns key={other} least={300}>
                   <Box>
-                    <Button onClick={() => onBrand(other)} sx={{ ml: -1, textAlign: "left" }}>
+                    <Button
+                      onClick={() => onBrand(other)}
+                      sx={{ ml: -1, minWidth: 0, textAlign: "left" }}
+                    >
                       {other}
                     </Button>
                     <Typography variant="caption" color="textSecondary">

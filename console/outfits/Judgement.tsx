@@ -47,6 +47,11 @@ export function Judgement({ profile, judgement, onSwap }: Props): ReactElement {
         </Alert>
       )}
       {swaps.length > 0 && <Typography variant="h3">Swap in</Typography>}
+      {swaps[0]?.advised === false && (
+        <Typography variant="body2" color="textSecondary">
+          No such product would help, but these raise the score in other ways.
+        </Typography>
+      )}
       {swaps.length > 0 && (
         <Products
           profile={profile}

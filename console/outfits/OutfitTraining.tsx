@@ -67,6 +67,7 @@ export const OutfitTraining = ({
             Model: blank.model,
             "Nearest photo": blank.cosine,
             Popularity: blank.popularity,
+            Chance: 0.25,
           }}
         />
         {pairs && (

@@ -3,7 +3,7 @@ import { type ReactElement, useState } from "react";
 import { ofProfile } from "../api/admin.ts";
 import { useApi } from "../api/hooks.ts";
 import type { OutfitPrototypes } from "../api/types.ts";
-import { percent, rough, sentence } from "../layout/format.ts";
+import { percent, sentence } from "../layout/format.ts";
 import { Panel } from "../layout/Screen.tsx";
 import { Loaded } from "../layout/states.tsx";
 import { Products } from "../products/Products.tsx";
@@ -29,7 +29,9 @@ const Pair = ({
       {sentence(words)}
     </Typography>
     <Typography variant="caption" color="textSecondary">
-      {percent(share)} of pairs{lift !== null && `, ${rough(lift)} times chance`}
+      {share === 0
+        ? "In no outfit"
+        : `${percent(share)} of pairs, ${lift?.toFixed(2)} times chance`}
     </Typography>
   </Box>
 );

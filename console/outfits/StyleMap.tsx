@@ -10,18 +10,42 @@ import { cardOf, useCards } from "../products/Products.tsx";
 import { Thumbnail } from "../products/Thumbnail.tsx";
 
 const [COLUMNS, ROWS] = [20, 12];
+/** How many squares a product may move to find a free one. */
+const REACH = 2;
 
-const stepOf = (share: number, steps: number): number =>
-  1 + Math.min(steps - 1, Math.floor(share * steps));
+type Point = OutfitMap["points"][number];
 
-/** One product in each square of a grid, so that no photo covers another. */
+const SQUARES = Array.from({ length: COLUMNS * ROWS }, (_, at) => ({
+  column: at % COLUMNS,
+  row: Math.floor(at / COLUMNS),
+}));
+
+/** By grid area. Each product takes the nearest free square, so that no photo covers another. */
+function onGrid(points: Point[]): Map<string, Point> {
+  function stretched(axis: "x" | "y", steps: number): (point: Point) => number {
+    const values = points.map((point) => point[axis]);
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    return (point) => ((steps - 1) * (point[axis] - least)) / (most - least || 1);
+  }
+  const [columnOf, rowOf] = [stretched("x", COLUMNS), stretched("y", ROWS)];
+  const taken = new Map<string, Point>();
+  for (const point of points) {
+    const [nearest] = SQUARES.map(({ column, row }) => ({
+      area: `${row + 1} / ${column + 1}`,
+      distance: Math.hypot(column - columnOf(point), row - rowOf(point)),
+    }))
+      .filter(({ area, distance }) => distance <= REACH && !taken.has(area))
+      .sort((a, b) => a.distance - b.distance);
+    if (nearest) taken.set(nearest.area, point);
+  }
+  return taken;
+}
+
 function Squares({
   profile,
   points,
 }: { profile: string } & Pick<OutfitMap, "points">): ReactElement {
-  const squares = new Map(
-    points.map((point) => [`${stepOf(point.y, ROWS)} / ${stepOf(point.x, COLUMNS)}`, point]),
-  );
+  const squares = onGrid(points);
   return (
     <Loaded query={useCards(profile, [...squares.values()])} height={520}>
       {(cards) => (

@@ -184,6 +184,7 @@ describe("outfits", () => {
     );
     const { swaps } = (await judge({ ids, filter: { term: { colour: "green" } } })).body;
     expect(swaps.map(({ id }) => id.split("-")[0])).toEqual(["green", "green"]);
+    expect(poor.swaps[0].advised).toBe(true);
     expect(reasonOf(await judge({ ids: [trousers, "nothing"] }))).toMatch(/^404 .*\[nothing\]/);
     for (const body of [
       { ids: [trousers] },
@@ -425,6 +426,23 @@ describe("brands", () => {
     expect((await similar("ash", "ranges")).body.similar).toMatchObject([
       { brand: "Elm", terms: ["washed silk"] },
     ]);
+  });
+
+  it("finds a rare pair among many products that hold its words apart", async () => {
+    const range = (brand, usual, rare) =>
+      Array.from({ length: 100 }, (_, at) => ({
+        id: `${brand}${at}`,
+        brand,
+        description: at < 99 ? usual : rare,
+      }));
+    await shop.profile("crowds", boutiqueProfile);
+    await load(shop.call, "crowds", [
+      ...range("Ash", "silk. washed", "washed silk in a long cut"),
+      ...range("Elm", "silk. washed", "washed silk for warm summer days"),
+      ...range("Oak", "hats", "raw hemp"),
+    ]);
+    await done({ ...train, profile: "crowds" });
+    expect((await similar("ash", "crowds")).body.similar[0].terms).toEqual(["washed silk"]);
   });
 
   it("lists brands and their products for an admin", async () => {

@@ -17,7 +17,7 @@ import { type BrandFields, brandFieldsOf, ofBrand, textsOfBrand } from "./texts.
 
 /** With their terms, as many as keep a query well under the cluster's 1,024 clauses. */
 const BRANDS_A_ROUND = 14;
-const PRODUCTS = { least: 20, aTerm: 1 };
+const PRODUCTS = { any: 20, aTerm: 2 };
 const SUGGESTIONS = { tried: 20, given: 5 };
 
 export const similarBrands = z.object({
@@ -40,25 +40,31 @@ interface Seen {
   text: string;
 }
 
-/** Some products of each brand, those with its `terms` first. */
+type Hits = { hits: { hits: { _id: string; _index: string; _source?: Source }[] } };
+type Reply = Hits & { aggregations?: { terms: { buckets: { holders: Hits }[] } } };
+
+/** Some products of each brand, and some more for each of its `terms`. */
 export async function seenProducts(
   scope: Scope,
   fields: BrandFields,
   wanted: { brand: Brand; terms?: string[]; size?: number }[],
 ): Promise<Seen[][]> {
-  const searches = wanted.map(({ brand, terms = [], size }) => ({
-    size: size ?? PRODUCTS.least + PRODUCTS.aTerm * terms.length,
-    _source: [fields.brand, ...fields.texts],
-    query: {
-      bool: {
-        must: ofBrand(fields, brand.spellings),
-        should: { multi_match: { query: terms.join(" "), fields: fields.texts, lenient: true } },
-      },
-    },
-  }));
-  type Reply = { hits: { hits: { _id: string; _index: string; _source?: Source }[] } };
-  return inTurns(await searchEach<Reply>(scope, searches), ({ hits }, at) =>
-    hits.hits.flatMap(({ _id, _index, _source }) =>
+  const _source = [fields.brand, ...fields.texts];
+  const searches = wanted.map(({ brand, terms = [], size = PRODUCTS.any }) => {
+    // Each by itself: in one ranking, a large brand's common terms crowd out its rare ones.
+    const filters = terms.map((query) => ({
+      multi_match: { query, type: "phrase", fields: fields.texts, lenient: true },
+    }));
+    const holders = { top_hits: { size: PRODUCTS.aTerm, _source } };
+    const aggs = terms.length > 0 ? { terms: { filters: { filters }, aggs: { holders } } } : {};
+    return { size, _source, query: ofBrand(fields, brand.spellings), aggs };
+  });
+  const hitsOf = (reply: Reply) =>
+    [reply, ...(reply.aggregations?.terms.buckets ?? []).map(({ holders }) => holders)].flatMap(
+      ({ hits }) => hits.hits,
+    );
+  return inTurns(await searchEach<Reply>(scope, searches), (reply, at) =>
+    hitsOf(reply).flatMap(({ _id, _index, _source }) =>
       textsOfBrand(fields, wanted[at]?.brand.key ?? "", _source)
         .slice(0, 1)
         .map((text) => ({ id: _id, index: _index, text })),

@@ -7,9 +7,6 @@ import type { Profile } from "../../profiles/profile.ts";
 import { anyOf } from "../../search/knn.ts";
 import { holdsWords, textsIn } from "../field-values.ts";
 
-/** Puts "Gap" before "Gap Kids" in a text field. Scores are float32, so more would drown the terms'. */
-const WORDS_BOOST = 1e5;
-
 export interface BrandFields {
   brand: string;
   texts: string[];
@@ -34,7 +31,8 @@ export function productTexts({ brand, texts }: BrandFields, source?: Source): Pr
 export function ofBrand({ brand: field }: BrandFields, spellings: string[]): object {
   const exact = `${field}.keyword`;
   const queries = spellings.map((spelling) => holdsWords(field, spelling));
-  const byWords = { dis_max: { queries, boost: WORDS_BOOST } };
+  // Scored, which puts "Gap" before "Gap Kids" in a text field.
+  const byWords = { dis_max: { queries } };
   return anyOf([
     { terms: { [exact]: spellings } },
     { bool: { must: byWords, must_not: { exists: { field: exact } } } },

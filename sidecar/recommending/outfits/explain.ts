@@ -67,12 +67,19 @@ async function findSwaps(
   }
 
   let ranked = await among(withValues(layout, model, swap.attribute, swap.values));
+  const advised = ranked.length > 0;
   // The filter may leave nothing with those values, and yet something better than the present product.
-  if (ranked.length === 0)
+  if (!advised)
     ranked = await among(withValues(layout, model, CATEGORY, category ? [category] : []));
   return ranked
     .slice(0, size)
-    .map(({ product: { index, id }, score }) => ({ index, id, replaces: replaced.id, score }));
+    .map(({ product: { index, id }, score }) => ({
+      index,
+      id,
+      replaces: replaced.id,
+      score,
+      advised,
+    }));
 }
 
 type Value = [attribute: string, value: string];

@@ -38,6 +38,9 @@ export const outfitJudgement = z.object({
         id: z.string(),
         replaces: z.string(),
         score: z.number().describe("The outfit's, after the swap."),
+        advised: z
+          .boolean()
+          .describe("It has one of the `better` values. False where no such product helps."),
       }),
     )
     .describe("Best first. Each raises the score."),

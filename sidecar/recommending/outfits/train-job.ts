@@ -47,8 +47,11 @@ const checkedOutfits = (given: unknown[]): Promise<ListedOutfit[]> =>
   inTurns(given, (each, at) => {
     const { data, error } = outfit.safeParse(each);
     if (!error) return data;
-    for (const issue of error.issues) issue.path = ["outfits", at, ...issue.path];
-    throw invalidRequest(error);
+    const issues = error.issues.map((issue) => ({
+      ...issue,
+      path: ["outfits", at, ...issue.path],
+    }));
+    throw invalidRequest(new z.ZodError(issues));
   });
 
 const trainOptions = writeOptions.extend({
