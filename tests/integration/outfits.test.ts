@@ -9,12 +9,13 @@ import { outfitJudgement } from "../../sidecar/recommending/outfits/judgement.ts
 import { fixture } from "../embedding/support.ts";
 import { boutiqueProfile, embeddingOf, outfits, products } from "./support/boutique.ts";
 import { commandFor } from "./support/commands.ts";
+import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ok } from "./support/http.ts";
 import { eventually, useShop } from "./support/shop.ts";
 import { load } from "./support/vectors.ts";
 
 // A tiny model: the tests with photos are about where vectors go, not how good they are.
-const shop = useShop("9.2.0", {
+const shop = useShop(VERSIONS[0], {
   LOOKALIKE_MODEL_DIR: fixture("dinov2"),
   LOOKALIKE_RUNTIME: "onnx",
 });

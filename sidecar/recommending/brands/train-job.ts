@@ -1,10 +1,11 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Client, estypes } from "@elastic/elasticsearch";
+import type { Client } from "@elastic/elasticsearch";
 import { z } from "zod";
 import { DEFAULT_MIN_PRODUCTS, type Learnt } from "../../brands/learn.ts";
 import type { Source } from "../../catalogue/entries.ts";
 import { entryBeside } from "../../child-process.ts";
+import { openPointInTime, type Page, pagesInOrder } from "../../cluster/point-in-time.ts";
 import { LookalikeError } from "../../errors.ts";
 import { rewriteOptions, type Target, targetsOf } from "../../indexing/background/job-targets.ts";
 import { inTurns } from "../../indexing/in-turns.ts";
@@ -18,7 +19,6 @@ import { seenProducts } from "./similar.ts";
 import { brandFieldsOf, productTexts } from "./texts.ts";
 
 const PAGE_SIZE = 1_000;
-const KEEP_ALIVE = "5m";
 /** Their text waits in a file, of at most 2,000 characters a product. */
 const MAX_PRODUCTS = 20_000_000;
 
@@ -41,32 +41,20 @@ async function* sourcePages(
   { index, query }: Target,
   { fields, signal }: { fields: string[]; signal: AbortSignal },
 ): AsyncGenerator<(Source | undefined)[]> {
-  let { id } = await client.openPointInTime(
-    { index: index.name, keep_alive: KEEP_ALIVE },
-    { signal },
-  );
-  const search = {
+  const { pit, close } = await openPointInTime(client, index.name, signal);
+  const shared = {
     query,
     _source: fields,
-    size: PAGE_SIZE,
-    sort: ["_shard_doc"],
     track_total_hits: false,
     allow_partial_search_results: false,
   };
+  const search = async (page: Page) =>
+    (await client.search<Source>({ ...shared, ...page, pit }, { signal })).hits.hits;
   try {
-    for (let search_after: estypes.SortResults | undefined; ; ) {
-      const pit = { id, keep_alive: KEEP_ALIVE };
-      const { hits, pit_id = id } = await client.search<Source>(
-        { ...search, pit, search_after },
-        { signal },
-      );
-      [id, search_after] = [pit_id, hits.hits.at(-1)?.sort];
-      if (!search_after) return;
-      yield hits.hits.map(({ _source }) => _source);
-    }
+    for await (const hits of pagesInOrder(search, { pageSize: PAGE_SIZE }))
+      yield hits.map(({ _source }) => _source);
   } finally {
-    // It expires by itself if this fails.
-    await client.closePointInTime({ id }).catch(() => {});
+    await close();
   }
 }
 

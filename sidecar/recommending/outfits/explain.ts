@@ -4,6 +4,7 @@ import { guessCategory, guessStyle, type OutfitModel } from "../../outfits/model
 import { CATEGORY } from "../../outfits/product.ts";
 import type { PrototypeInWords } from "../../outfits/prototypes.ts";
 import { styleVector } from "../../outfits/style.ts";
+import { dialectsOf } from "../../profiles/dialect.ts";
 import type { Layout } from "../../profiles/stored-shape.ts";
 import { bestSlotQuery } from "../../search/knn.ts";
 import { type Scope, searchIn } from "../../search/neighbours.ts";
@@ -55,6 +56,7 @@ async function findSwaps(
     const query = bestSlotQuery({
       space,
       slots,
+      dialects: dialectsOf(indices),
       vectorField,
       vector: swap?.query ?? [],
       k: CANDIDATES,

@@ -1,6 +1,7 @@
 /** Products as the outfit models see them, read with whichever rights the scope has. */
 import type { Source } from "../../catalogue/entries.ts";
 import { CATEGORY, COLOR, type KnownProduct } from "../../outfits/product.ts";
+import { type DocValues, vectorFields, vectorIn } from "../../profiles/dialect.ts";
 import type { Profile } from "../../profiles/profile.ts";
 import { type Layout, ROOT, slotField } from "../../profiles/stored-shape.ts";
 import { type Scope, searchIn } from "../../search/neighbours.ts";
@@ -29,7 +30,7 @@ interface Hit {
   _index: string;
   _id: string;
   _source?: Source;
-  fields?: Record<string, number[][]>;
+  fields: DocValues;
 }
 
 export async function findProducts(
@@ -45,17 +46,17 @@ export async function findProducts(
   const attributes = profile.fields?.attributes ?? [];
   const body = {
     ...search,
-    docvalue_fields: slots.map((slot) => slotField(space, slot, "vector")),
+    docvalue_fields: slots.flatMap((slot) => vectorFields(space, slot)),
     _source: [category, color, ...attributes, slotField(space, "*", "colors")].filter(Boolean),
   };
   const reply = await searchIn<{ hits?: { hits: Hit[] } }>(scope, body, "hits.hits");
   return (reply.hits?.hits ?? []).map(({ _index, _id, _source, fields }) => {
     const textsAt = textsIn(_source);
-    const main = slots.find((slot) => fields?.[slotField(space, slot, "vector")]) ?? "";
+    const main = slots.find((slot) => vectorIn(fields, space, slot)) ?? "";
     return {
       index: _index,
       id: _id,
-      vector: fields?.[slotField(space, main, "vector")]?.[0],
+      vector: vectorIn(fields, space, main),
       colors: textsAt(slotField(space, main, "colors"))[0],
       // A list of categories runs from the department down.
       category: textsAt(category).at(-1),
