@@ -275,6 +275,15 @@ describe("outfits", () => {
     await done({ type: "remove", profile: "looks" });
     expect((await stored("looks", trousers))._source).not.toHaveProperty("lookalike");
   });
+
+  it("leaves nothing to a new profile of the same name", async () => {
+    const queued = (await ok(submit(train))).body.id;
+    await ok(shop.admin("DELETE", "/_lookalike/profiles/looks"));
+    await shop.profile("looks", boutiqueProfile);
+    expect((await shop.job(queued)).state).toBe("cancelled");
+    expect(await models()).toEqual({ active: null, models: [] });
+    expect(reasonOf(await submit(train))).toMatch(/^400 give \[outfits\]/);
+  });
 });
 
 describe("outfits of photos", () => {
@@ -415,35 +424,20 @@ describe("brands", () => {
       Array.from({ length: 100 }, (_, at) => ({
         id: `${brand}${at}`,
         brand,
-        description: at < 90 ? usual : rare,
+        description: at < 99 ? usual : rare,
       }));
     await shop.profile("ranges", boutiqueProfile);
     await load(shop.call, "ranges", [
-      ...range("Ash", "socks", "washed silk"),
-      ...range("Elm", "belts", "washed silk"),
-      ...range("Oak", "hats", "raw hemp"),
-    ]);
-    await done({ ...train, profile: "ranges" });
-    expect((await similar("ash", "ranges")).body.similar).toMatchObject([
-      { brand: "Elm", terms: ["washed silk"] },
-    ]);
-  });
-
-  it("finds a rare pair among many products that hold its words apart", async () => {
-    const range = (brand, usual, rare) =>
-      Array.from({ length: 100 }, (_, at) => ({
-        id: `${brand}${at}`,
-        brand,
-        description: at < 99 ? usual : rare,
-      }));
-    await shop.profile("crowds", boutiqueProfile);
-    await load(shop.call, "crowds", [
-      ...range("Ash", "silk. washed", "washed silk in a long cut"),
+      ...range("Ash", "silk. washed", "washed silk with a long cut"),
       ...range("Elm", "silk. washed", "washed silk for warm summer days"),
       ...range("Oak", "hats", "raw hemp"),
+      ...["Yew", "Fir"].flatMap((brand) => range(brand, "silk. washed", "felt")),
     ]);
-    await done({ ...train, profile: "crowds" });
-    expect((await similar("ash", "crowds")).body.similar[0].terms).toEqual(["washed silk"]);
+    await done({ ...train, profile: "ranges" });
+    expect((await similar("ash", "ranges")).body.similar[0]).toMatchObject({
+      brand: "Elm",
+      terms: ["washed silk"],
+    });
   });
 
   it("lists brands and their products for an admin", async () => {
