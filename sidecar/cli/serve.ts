@@ -7,6 +7,9 @@ import { watchForInterruption } from "./interruption.ts";
 /** A secret on the command line would show in the list of processes. */
 const flagged = Object.entries(variables.shape).filter(([key]) => !/KEY|PASSWORD|TOKEN/.test(key));
 
+/** The drain's 20 seconds, and time to close. Kubernetes and ECS kill a process after 30. */
+const STOP_MS = 28_000;
+
 export function serveCommand(): Command {
   const command = new Command("serve").description("run the sidecar");
   const options = flagged.map(([key, { description }]) => {
@@ -34,6 +37,10 @@ export function serveCommand(): Command {
       log.info(`the read-only token is in ${readTokenFile(settings.dataDir)}`);
     await interruption.happened;
     log.info("stopping");
+    setTimeout(() => {
+      log.error("gave up waiting for work to stop; the next start takes it up");
+      process.exit(1);
+    }, settings.stopDelayMs + STOP_MS).unref();
     await sidecar.close();
   });
 }
