@@ -34,7 +34,7 @@ export interface Cluster {
   stop(): Promise<void>;
 }
 
-const freePort = (): Promise<number> =>
+export const freePort = (): Promise<number> =>
   getPort({ host: "127.0.0.1", port: portNumbers(randomInt(PORTS.first, PORTS.last), PORTS.last) });
 
 function createNode(name: string, url: string, options: EngineOptions): ClusterNode {
