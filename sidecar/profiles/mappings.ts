@@ -41,7 +41,7 @@ export function prunesSource({ mapping }: CoveredIndex): boolean {
 /** Whether the shop has said nothing of its vector field, in its mapping or in a dynamic template. */
 const isLeftToChance = ({ mapping }: CoveredIndex, field: string): boolean =>
   !fieldAt(mapping, field) &&
-  !JSON.stringify(mapping.dynamic_templates ?? []).includes('"dense_vector"');
+  !/"(dense|knn)_vector"/.test(JSON.stringify(mapping.dynamic_templates ?? []));
 
 function addedFields(
   index: CoveredIndex,

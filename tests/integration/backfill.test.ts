@@ -2,6 +2,7 @@ import getPort from "get-port";
 import { describe, expect, it } from "vitest";
 import { VERSIONS } from "./support/engines.ts";
 import { ok } from "./support/http.ts";
+import { vectorMapping } from "./support/opensearch.ts";
 import { eventually, useShop } from "./support/shop.ts";
 import { load } from "./support/vectors.ts";
 
@@ -286,7 +287,7 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
       await ok(
         shop.direct("PUT", `/${index}`, {
           mappings: {
-            properties: { own: { type: "dense_vector", dims: 2, similarity: "l2_norm" } },
+            properties: { own: vectorMapping(version, 2) },
           },
         }),
       );

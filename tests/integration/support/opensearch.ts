@@ -8,3 +8,7 @@ export async function openPointInTime(call, version, index) {
   const { body } = await ok(call("POST", `/${index}/${route}?keep_alive=1m`));
   return body.id ?? body.pit_id;
 }
+
+/** The mapping of a shop's own vector. conda-forge's OpenSearch has no k-NN plugin. */
+export const vectorMapping = (version, dims) =>
+  isOpenSearch(version) ? { type: "float" } : { type: "dense_vector", dims, similarity: "l2_norm" };
