@@ -11,6 +11,7 @@ const READABLE = new Set(
     "metrics",
     "latency",
     "session",
+    "sidecars",
     "models",
     "jobs",
     "jobs/:id",

@@ -5,12 +5,21 @@ import { LookalikeError } from "../errors.ts";
 
 const GLOBAL_UNICAST_V6 = ipaddr.parseCIDR("2000::/3");
 
+/** Azure's machines reach their host's agent at this address from the public range. */
+const AZURE_HOST_AGENT = "168.63.129.16";
+
 /** IPv6 forms that embed IPv4 (mapped, NAT64, 6to4, Teredo) are refused whatever they embed. */
 export function isPublicAddress(text: string): boolean {
-  if (!isIP(text) || !ipaddr.isValid(text)) return false;
+  if (!isIP(text) || !ipaddr.isValid(text) || text === AZURE_HOST_AGENT) return false;
   const address = ipaddr.parse(text);
   if (address.kind() === "ipv6" && !address.match(GLOBAL_UNICAST_V6)) return false;
   return address.range() === "unicast";
+}
+
+/** Node does not call `lookup` for a literal address. `URL` has given it its one spelling. */
+export function isPrivateLiteral({ hostname }: URL): boolean {
+  const bare = hostname.replace(/^\[|\]$/g, "");
+  return isIP(bare) !== 0 && !isPublicAddress(bare);
 }
 
 /** Drops every answer that is not public, so the address checked is the address dialled. */
@@ -45,10 +54,7 @@ export function guardedConnector(options: GuardOptions): buildConnector.connecto
   return (target, callback) => {
     const origin = new URL(`${target.protocol}//${target.host}`);
     if (listed.has(hostAndPort(origin))) return connectAnywhere(target, callback);
-    // Node does not call `lookup` for a literal address.
-    if (isIP(target.hostname) && !isPublicAddress(target.hostname)) {
-      return queueMicrotask(() => callback(refusal(), null));
-    }
+    if (isPrivateLiteral(origin)) return queueMicrotask(() => callback(refusal(), null));
     return connectPublic(target, callback);
   };
 }

@@ -1,6 +1,5 @@
 import { isPlainName } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
-import { hiddenFromSidecar } from "../profiles/admin.ts";
 import { type Coverage, type CoveredIndex, withLayout } from "../profiles/coverage.ts";
 import { onModel } from "../profiles/pins.ts";
 import type { Registry } from "../profiles/registry.ts";
@@ -8,6 +7,7 @@ import type { Layout, Space } from "../profiles/stored-shape.ts";
 import type { Caller } from "../proxy/caller.ts";
 import type { Rights } from "../proxy/rights.ts";
 import { type Scope, searchIn } from "./neighbours.ts";
+import { createReadableFinder } from "./readable.ts";
 
 /** What a clause searches. */
 export interface Target {
@@ -33,7 +33,9 @@ export type FindTarget = (caller: Caller, scope: Scope, choice?: Choice) => Prom
 async function indicesOfPointInTime(scope: Scope): Promise<string[]> {
   const aggs = { indices: { terms: { field: "_index", size: 10_000 } } };
   type Reply = { aggregations?: { indices: { buckets: { key: string }[] } } };
-  const reply = await searchIn<Reply>(scope, { size: 0, terminate_after: 1, aggs }, "aggregations");
+  // A runtime field could pose as `_index`.
+  const body = { size: 0, terminate_after: 1, aggs, runtime_mappings: undefined };
+  const reply = await searchIn<Reply>(scope, body, "aggregations");
   return reply.aggregations?.indices.buckets.map(({ key }) => key) ?? [];
 }
 
@@ -64,45 +66,31 @@ export function createTargetFinder(
   registry: Registry,
   rights: Rights,
 ): FindTarget {
-  const lookUp = ({ timer }: Caller, age: "recent" | "current", expression: string) =>
-    timer.during("cluster", coverage[age](expression));
+  const readable = createReadableFinder(coverage, rights);
 
-  async function requireRead(caller: Caller, expression: string): Promise<void> {
-    const names = expression.split(",").filter((name) => name && !name.startsWith("-"));
-    // Rights on one index are enough to search a pattern that matches it.
-    const behind = isPlainName(expression)
-      ? []
-      : (await lookUp(caller, "recent", expression)).covered;
-    if (await rights(caller, [...names, ...behind.flatMap((index) => index.names)], "read")) return;
-    throw new LookalikeError("forbidden", `the caller lacks the read privilege on [${expression}]`);
+  /** It has no neighbours under any profile, so any that the caller may search will do. */
+  async function ofEmptyPointInTime(caller: Caller, profile: string | undefined): Promise<Target> {
+    const patterns = registry.all().flatMap((each) => each.profile.indices);
+    const label = "the point in time";
+    // An error would quote the profiles' patterns.
+    const found = await readable.named(caller, patterns.join()).catch(() => undefined);
+    const layouts = found?.covered.map((index) => index.layout) ?? [];
+    const layout = chooseLayout(layouts, label, { profile: profile ?? layouts[0]?.profile.name });
+    return { layout, space: layout.space, indices: [], slots: [], filtered: true };
   }
 
   return async (caller, scope, { profile, model } = {}) => {
     const pinned = scope.sections?.pit !== undefined;
     const expression = pinned ? (await indicesOfPointInTime(scope)).join() : scope.index || "_all";
-    if (!pinned) await requireRead(caller, expression);
-    if (expression === "") {
-      // A point in time with no documents has no neighbours under any profile.
-      const layout = chooseLayout(registry.all(), "the point in time", {
-        profile: profile ?? registry.all()[0]?.profile.name,
-      });
-      return { layout, space: layout.space, indices: [], slots: [], filtered: true };
-    }
+    if (expression === "") return ofEmptyPointInTime(caller, profile);
 
-    let lookup = await lookUp(caller, "recent", expression);
-    if (lookup.covered.length === 0) lookup = await lookUp(caller, "current", expression);
-    if (lookup.found === "hidden" && lookup.writeLayout) throw hiddenFromSidecar(expression);
-    if (lookup.found === "none" && !lookup.writeLayout) {
-      throw new LookalikeError(
-        "no_profile",
-        `no profile covers [${expression}], and there is no index of that name`,
-      );
-    }
-    // An index that is yet to be made has its profile, and the cluster reports that it is missing.
-    const planned = lookup.found === "none" && lookup.writeLayout ? [lookup.writeLayout] : [];
-    const layouts = [...planned, ...lookup.covered.map((index) => index.layout)];
+    const { covered, planned } = await (pinned ? readable.shown : readable.named)(
+      caller,
+      expression,
+    );
+    const layouts = [...(planned ? [planned] : []), ...covered.map((index) => index.layout)];
     const layout = chooseLayout(layouts, expression, { profile, model });
-    const indices = lookup.covered
+    const indices = covered
       .filter((index) => (profile ?? index.layout.profile.name) === index.layout.profile.name)
       .map((index) => (model ? withLayout(index, onModel(index.layout, model)) : index));
     const throughFilter = ({ aliases }: CoveredIndex): boolean =>
