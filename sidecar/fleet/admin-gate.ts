@@ -20,7 +20,8 @@ export function publishingChanges(
   async function inStep(): Promise<void> {
     const ends = performance.now() + PATIENCE_MS;
     while (membership.trouble() && !role.unfit() && performance.now() < ends) await setTimeout(250);
-    if (membership.trouble()) await membership.sync();
+    // It also brings what followers have just learnt, which a job may need.
+    await membership.sync();
   }
 
   const publishing: MiddlewareHandler<Env> = async (context, next) => {

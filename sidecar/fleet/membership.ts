@@ -60,7 +60,8 @@ export function createMembership(parts: Parts): Membership {
   async function beat(): Promise<void> {
     const { learnt, sent } = facts.toTell(role.isPublished());
     const snapshot = role.snapshot();
-    const isRefusing = role.unfit() || !isLeased("writes");
+    // A follower is waited for as long as its lease lets it write.
+    const isOut = self.role === "primary" || !isLeased("writes");
     const entry: Omit<Entry, "beat"> = {
       name: self.name,
       role: self.role,
@@ -68,7 +69,7 @@ export function createMembership(parts: Parts): Membership {
       stopped,
       snapshot,
       writing: [...inFlight].reduce((oldest, { under }) => Math.min(oldest, under), snapshot),
-      problem: (isRefusing && trouble) || null,
+      problem: (isOut && trouble) || null,
       models: parts.readyModels(),
       learnt,
       announced,

@@ -48,8 +48,11 @@ export function createPublisher({ state, database, self, log }: Options): Role {
       unfit = `[${state.name}] holds the state of another primary, ${head.holder_name}. Start this sidecar as a follower, or restore a backup. To replace that state with this one's, stop that primary and delete the index [${state.name}-v${FORMAT}]`;
       throw outOfStep(unfit);
     }
-    if (members.some(({ id, alive }) => alive && id === head.holder))
-      throw outOfStep(`another primary, ${head.holder_name}, is running or has only just died`);
+    if (!members.some(({ id, alive }) => alive && id === head.holder)) return;
+    const reason = `another primary, ${head.holder_name}, is running or has only just died`;
+    // With the very same state, as after a crash, it can serve while it waits.
+    if (head.snapshot !== current().snapshot) unfit = reason;
+    throw outOfStep(reason);
   }
 
   async function step(members: Member[]): Promise<void> {

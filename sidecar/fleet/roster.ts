@@ -20,7 +20,7 @@ const entry = z.object({
   snapshot: z.int(),
   /** The oldest snapshot that one of its writes in flight began under. */
   writing: z.int(),
-  /** Why it refuses writes. */
+  /** Why the others neither wait for it nor give it work. */
   problem: z.string().nullable(),
   /** The ids of its models that are ready. */
   models: z.array(z.string()),

@@ -15,6 +15,8 @@ export interface SharedFacts {
   /** For the next heartbeat. Call `sent` once that has been written. */
   toTell(isPublished: boolean): { learnt: Learnt; sent(): void };
   hear(learnt: Learnt): void;
+  /** Whether a heartbeat has yet to carry something. */
+  hasNews(): boolean;
   /** Whether others may be rewriting an index in a way that we have since found to be unsafe. */
   isUrgent(): boolean;
   /** Those that the database does not hold. */
@@ -30,7 +32,7 @@ export function createSharedFacts(
   isPrimary: boolean,
 ): SharedFacts {
   const own = new Map<string, Versioning>();
-  const urgent = new Map<string, Versioning>();
+  const untold = new Map<string, Versioning>();
   let heard: Learnt = [];
 
   const get: FactStore["get"] = (uuid) => {
@@ -42,9 +44,7 @@ export function createSharedFacts(
   const update: FactStore["update"] = (uuid, changes) => {
     const { versioning } = changes;
     if (versioning === null) own.delete(uuid);
-    // Anything stricter than `internal`, since another may have learnt that one a moment ago.
-    if (versioning && versioning !== "internal") urgent.set(uuid, versioning);
-    if (versioning) own.set(uuid, versioning);
+    if (versioning) for (const each of [own, untold]) each.set(uuid, versioning);
     if (isPrimary) stored.update(uuid, changes);
   };
 
@@ -60,15 +60,17 @@ export function createSharedFacts(
   return {
     store: { get, update },
     unstored,
-    isUrgent: () => urgent.size > 0,
+    hasNews: () => untold.size > 0,
+    // Even for an index that is new to us: another may have taken it for `internal` a moment ago.
+    isUrgent: () => [...untold.values()].some((versioning) => versioning !== "internal"),
     toTell(isPublished) {
       const learnt = isPublished ? unstored([...own]) : [...own];
       own.clear();
       for (const [uuid, versioning] of learnt) own.set(uuid, versioning);
-      const told = [...urgent];
+      const told = [...untold];
       function sent(): void {
         for (const [uuid, versioning] of told)
-          if (urgent.get(uuid) === versioning) urgent.delete(uuid);
+          if (untold.get(uuid) === versioning) untold.delete(uuid);
       }
       return { learnt, sent };
     },

@@ -45,7 +45,7 @@ export function createTeam(
     async clearWrite() {
       const refusal = await membership.refusal("writes");
       if (refusal) throw outOfStep(refusal);
-      if (!facts.isUrgent()) return;
+      if (!facts.isUrgent() && (!facts.hasNews() || membership.trouble())) return;
       await membership.sync().catch((error) => {
         // Only the heartbeat had to get through.
         if (facts.isUrgent()) throw error;

@@ -155,12 +155,17 @@ describe("a second primary", () => {
     expect((await lookalike(primary, "backup", file)).stdout).toMatch(/keyed, shoes; .*images: 2/);
     await fleet.profile("later");
     expect((await lookalike(primary, "restore", file, "--force")).stderr).toMatch(/stop it first/);
-    const { port } = new URL(primary.sidecar.url);
-    await primary.stop();
-
-    const restored = fleet.member({ ROLE: "primary", NAME: "restored", PORT: port });
+    const restored = fleet.member({ ROLE: "primary", NAME: "restored" });
     expect((await lookalike(restored, "restore", file)).exitCode).toBe(0);
+
     await restored.start();
+    expect(await health(restored)).toBe(503);
+    // It must not hold up the one that is running.
+    expect((await fleet.profile("latest")).headers.warning).toBeUndefined();
+    const { port } = new URL(primary.sidecar.url);
+    await restored.stop();
+    await primary.stop();
+    await restored.start({ PORT: port });
     await fleet.profile("boots");
     for (const index of ["boots", "later"]) await ok(put(follower, 0, upload, index));
     expect((await addedTo(0, "boots")).state).toBe("ready");

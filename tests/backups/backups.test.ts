@@ -1,0 +1,115 @@
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { join } from "node:path";
+import { replace } from "tar";
+import { expect, it } from "vitest";
+import { backUp } from "../../sidecar/backups/backup.ts";
+import { restore } from "../../sidecar/backups/restore.ts";
+import { createUploads } from "../../sidecar/images/uploads.ts";
+import { readOrMakeSealKey } from "../../sidecar/indexing/seal-key.ts";
+import { openDatabase } from "../../sidecar/store/database.ts";
+import { createJobStore } from "../../sidecar/store/jobs.ts";
+import { createProfileStore } from "../../sidecar/store/profiles.ts";
+import { folderWith, temporaryFolder } from "../embedding/support.ts";
+
+const PHOTO = "the bytes of a photo";
+
+function using(dataDir, work) {
+  const database = openDatabase(dataDir);
+  try {
+    return work(database);
+  } finally {
+    database.$client.close();
+  }
+}
+const profilesIn = (dataDir) =>
+  using(dataDir, (database) =>
+    createProfileStore(database)
+      .list()
+      .map(({ name }) => name),
+  );
+
+/** Taken while the database is open, and in the middle of a transaction. */
+async function backedUp() {
+  const [dataDir, file] = [temporaryFolder(), join(temporaryFolder(), "state.tar")];
+  const database = openDatabase(dataDir);
+  createProfileStore(database).put({ name: "shoes" }, {});
+  const job = { id: "j", type: "remove", profile: "shoes", options: {}, createdAt: new Date() };
+  createJobStore(database).add({ ...job, state: "running" });
+  const upload = (await createUploads(dataDir).add(Buffer.from(PHOTO))).slice(-64);
+  const key = readOrMakeSealKey({ dataDir });
+  database.$client.exec("begin; delete from profiles");
+  await backUp(dataDir, file, false);
+  database.$client.exec("rollback").close();
+  return { dataDir, file, upload, key };
+}
+
+it("restores profiles, uploads and the seal key, and starts no job again", async () => {
+  const { file, upload, key } = await backedUp();
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  const dataDir = join(temporaryFolder(), "new");
+  expect(await restore(dataDir, file, false)).toMatchObject({
+    images: 1,
+    cancelledJobs: ["remove"],
+  });
+  expect(profilesIn(dataDir)).toEqual(["shoes"]);
+  expect(`${await createUploads(dataDir).read(upload)}`).toBe(PHOTO);
+  expect(readOrMakeSealKey({ dataDir })).toBe(key);
+  expect(using(dataDir, (database) => createJobStore(database).unfinished())).toEqual([]);
+});
+
+it("replaces state only when asked and stopped, and keeps what it replaces", async () => {
+  const { dataDir, file } = await backedUp();
+  const running = openDatabase(dataDir);
+  createProfileStore(running).put({ name: "since" }, {});
+  await expect(restore(dataDir, file, true)).rejects.toThrow(/stop it first/);
+  running.$client.close();
+  await expect(restore(dataDir, file, false)).rejects.toThrow(/--force/);
+  const { replaced } = await restore(dataDir, file, true);
+  expect(profilesIn(dataDir)).toEqual(["shoes"]);
+  expect(profilesIn(replaced)).toEqual(["shoes", "since"]);
+});
+
+it("restores over a database that is damaged", async () => {
+  const dataDir = folderWith({ "lookalike.sqlite": "not a database".repeat(100) });
+  await restore(dataDir, (await backedUp()).file, true);
+  expect(profilesIn(dataDir)).toEqual(["shoes"]);
+});
+
+it.each([
+  ["empty", () => ""],
+  ["no archive", () => "hello ".repeat(500)],
+  ["cut in the database", (text) => text.slice(0, 20_000)],
+  ["cut before its images", (text) => text.slice(0, text.lastIndexOf("images/"))],
+  ["changed in an image", (text) => text.replace(PHOTO, PHOTO.toUpperCase())],
+  ["of a later format", (text) => text.replace('{"version":1,"release"', '{"version":2,"release"')],
+])("changes nothing for a file that is %s", async (_, harm) => {
+  const { dataDir, file } = await backedUp();
+  const before = readdirSync(dataDir).filter((name) => !/-(wal|shm)$/.test(name));
+  writeFileSync(file, harm(readFileSync(file, "latin1")), "latin1");
+  await expect(restore(dataDir, file, true)).rejects.toThrow(/cannot be restored: \S/);
+  expect(readdirSync(dataDir)).toEqual(before);
+});
+
+it("takes no other entry from an archive", async () => {
+  const { file } = await backedUp();
+  const cwd = folderWith({ "admin-token": "planted" });
+  symlinkSync("admin-token", join(cwd, "seal-key"));
+  await replace({ file, cwd }, ["admin-token", "seal-key"]);
+  const dataDir = temporaryFolder();
+  await restore(dataDir, file, false);
+  expect(existsSync(join(dataDir, "admin-token"))).toBe(false);
+  expect(readOrMakeSealKey({ dataDir })).toMatch(/^[0-9a-f]{64}$/);
+});
+
+it("neither overwrites a file nor backs up an empty folder", async () => {
+  const { dataDir, file } = await backedUp();
+  await expect(backUp(dataDir, file, false)).rejects.toThrow(/--force/);
+  await expect(backUp(temporaryFolder(), file, true)).rejects.toThrow(/holds no database/);
+});
