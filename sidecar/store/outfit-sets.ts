@@ -1,13 +1,12 @@
 import { and, desc, eq, notInArray } from "drizzle-orm";
-import type { ListedOutfit } from "../catalogue/outfits.ts";
 import type { Database } from "./database.ts";
 import { outfitSets } from "./schema.ts";
 
 /** The outfits that jobs train on. They are too many for a job's options, which every list reads. */
 export interface OutfitSetStore {
   /** Returns the set's number. Of the profile's earlier sets, only those in `wanted` stay. */
-  add(profile: string, outfits: ListedOutfit[], wanted: number[]): number;
-  get(set: number): ListedOutfit[] | undefined;
+  add(profile: string, lines: string, wanted: number[]): number;
+  get(set: number): string | undefined;
   latest(profile: string): number | undefined;
 }
 

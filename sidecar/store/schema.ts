@@ -8,7 +8,6 @@ import {
   text,
   unique,
 } from "drizzle-orm/sqlite-core";
-import type { ListedOutfit } from "../catalogue/outfits.ts";
 
 export const jobStates = ["queued", "running", "done", "failed", "cancelled"] as const;
 
@@ -162,7 +161,8 @@ export const trainedModels = sqliteTable("trained_models", {
 export const outfitSets = sqliteTable("outfit_sets", {
   position: integer().primaryKey({ autoIncrement: true }),
   profile: text().notNull(),
-  outfits: text({ mode: "json" }).$type<ListedOutfit[]>().notNull(),
+  /** JSON Lines, which can be written and read a little at a time. */
+  outfits: text().notNull(),
 });
 
 /** Not in the documents, which the application overwrites and rebuilds. */

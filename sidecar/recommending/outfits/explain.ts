@@ -73,15 +73,13 @@ async function findSwaps(
   // The filter may leave nothing with those values, and yet something better than the present product.
   if (!advised)
     ranked = await among(withValues(layout, model, CATEGORY, category ? [category] : []));
-  return ranked
-    .slice(0, size)
-    .map(({ product: { index, id }, score }) => ({
-      index,
-      id,
-      replaces: replaced.id,
-      score,
-      advised,
-    }));
+  return ranked.slice(0, size).map(({ product: { index, id }, score }) => ({
+    index,
+    id,
+    replaces: replaced.id,
+    score,
+    advised,
+  }));
 }
 
 type Value = [attribute: string, value: string];

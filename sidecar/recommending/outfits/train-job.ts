@@ -83,8 +83,8 @@ function doubtsAbout({ unknown_ids: unknown, fill_in_the_blank: blanks }: Report
 
 export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
   const { background, trained, outfitSets, jobs } = parts;
-  /** From `check` to `toStore`, by the outfits as they were given. */
-  const checked = new WeakMap<unknown[], ListedOutfit[]>();
+  /** The lines to store, from `check` to `toStore`, by the outfits as they were given. */
+  const checked = new WeakMap<unknown[], string>();
 
   async function check(options: TrainOptions, layout: Layout): Promise<void> {
     const { outfits, index, activate } = options;
@@ -94,7 +94,7 @@ export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
       const lists = listed.map(({ items }) => items);
       if (lists.reduce((sum, { length }) => sum + length, 0) <= IDS_COUNTED_AT_ONCE)
         requireEnoughOutfits(usableOutfits(lists, lists.flat()));
-      checked.set(outfits, listed);
+      checked.set(outfits, (await inTurns(listed, (each) => JSON.stringify(each))).join("\n"));
     } else if (outfitSets.latest(layout.profile.name) === undefined) {
       const reason = `give [outfits], a list of lists of ids, or send a file to POST /_lookalike/profiles/${layout.profile.name}/outfits/upload`;
       throw new LookalikeError("invalid_request", reason);
@@ -113,7 +113,8 @@ export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
 
   async function train(options: TrainOptions, context: JobContext): Promise<Checkpoint> {
     const { layout, signal } = context;
-    const listed = outfitSets.get(options.set as number) ?? [];
+    const lines = outfitSets.get(options.set as number)?.split("\n") ?? [];
+    const listed = await inTurns(lines, (line): ListedOutfit => JSON.parse(line));
     const { lesson, warnings } = await gatherLesson(
       background,
       listed,
