@@ -23,9 +23,10 @@ function described(error: unknown, depth = 0): object {
   };
 }
 
-function secretsIn({ adminToken, readToken, upstream: { auth } }: Settings): string[] {
+function secretsIn({ adminToken, readToken, upstream: { auth }, images }: Settings): string[] {
   const own = auth && ("apiKey" in auth ? auth.apiKey : auth.password);
-  return [adminToken, readToken, own].flatMap((secret) =>
+  const ofStores = [...images.storeHeaders.values()].flatMap((headers) => Object.values(headers));
+  return [adminToken, readToken, own, ...ofStores].flatMap((secret) =>
     secret && secret.length >= SHORTEST_SECRET ? secret : [],
   );
 }

@@ -1,6 +1,7 @@
 import envPaths from "env-paths";
 import { z } from "zod";
 import { LookalikeError } from "./errors.ts";
+import { type StoreHeaders, storeHeadersSchema } from "./images/store-headers.ts";
 
 const platformPaths = envPaths("lookalike", { suffix: "" });
 const MEGABYTE = 1024 * 1024;
@@ -90,6 +91,9 @@ export const variables = z.object({
     .pipe(z.array(hostAndPort))
     .prefault("")
     .describe("`host:port` entries that may be fetched although they are not public."),
+  IMAGE_HEADERS: storeHeadersSchema
+    .optional()
+    .describe("JSON: for each origin of a protected image store, the headers that open it."),
   MAX_IMAGE_MB: amount.prefault(15).describe("Largest image file."),
   MAX_IMAGE_MEGAPIXELS: amount.prefault(64).describe("Largest image, before it is decoded."),
   IMAGE_TIMEOUT_SECONDS: amount.prefault(10).describe("For one download, redirects included."),
@@ -163,6 +167,7 @@ export interface Settings {
   sealKey?: string;
   images: {
     privateHosts: string[];
+    storeHeaders: StoreHeaders;
     maxBytes: number;
     maxPixels: number;
     timeoutMs: number;
@@ -241,6 +246,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     sealKey: set.SEAL_KEY,
     images: {
       privateHosts: set.PRIVATE_IMAGE_HOSTS,
+      storeHeaders: set.IMAGE_HEADERS ?? new Map(),
       maxBytes: Math.floor(set.MAX_IMAGE_MB * MEGABYTE),
       maxPixels: Math.floor(set.MAX_IMAGE_MEGAPIXELS * 1e6),
       timeoutMs: Math.ceil(set.IMAGE_TIMEOUT_SECONDS * 1000),

@@ -65,6 +65,7 @@ import { createRegistry } from "./profiles/registry.ts";
 import { createRights } from "./proxy/rights.ts";
 import { startProxy } from "./proxy/server.ts";
 import { createTraffic } from "./proxy/traffic.ts";
+import { readCa } from "./proxy/trust.ts";
 import { createUpstream } from "./proxy/upstream.ts";
 import { recommendingJobs } from "./recommending/jobs.ts";
 import { createTrainedModels } from "./recommending/models.ts";
@@ -110,7 +111,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   const { dataDir, cacheDir, maxBodyBytes, images: limits } = settings;
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const tokens = readOrMakeTokens(settings);
-  const ca = settings.upstream.caFile ? readFileSync(settings.upstream.caFile) : undefined;
+  const ca = readCa(settings.upstream.caFile);
   const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
   const shippedColors = parseColorFile(readFileSync(DEFAULT_COLOR_FILE, "utf8"));
   const upstream = createUpstream(settings.upstream.nodes, ca);
@@ -291,7 +292,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     images: imageRoutes(uploads, limits.maxBytes, adminOnly),
     ofIndices: [
       analyzeRoutes({ upstream, findTarget, images, tags, monitor, maxBodyBytes }),
-      recommendationRoutes({ upstream, findTarget, trained }),
+      recommendationRoutes({ upstream, findTarget, trained, monitor }),
     ],
     changes,
     running,

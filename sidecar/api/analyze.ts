@@ -1,12 +1,10 @@
 import { z } from "@hono/zod-openapi";
-import { createMiddleware } from "hono/factory";
 import { describeColors } from "../color/description.ts";
 import { findProduct } from "../color/find-product.ts";
 import { paletteOf } from "../color/palette.ts";
 import { invalidRequest, LookalikeError } from "../errors.ts";
 import type { QueryImages } from "../images/query-images.ts";
-import { CLIENT_LEFT, type Monitor } from "../metrics/monitor.ts";
-import { Timer } from "../metrics/timer.ts";
+import type { Monitor } from "../metrics/monitor.ts";
 import { readBody } from "../proxy/bodies.ts";
 import { createCaller } from "../proxy/caller.ts";
 import { decode, isObject, jsonIn, unlessMalformed } from "../proxy/json-spans.ts";
@@ -17,7 +15,8 @@ import type { FindTarget } from "../search/targets.ts";
 import type { Tags } from "../tagging/tags.ts";
 import { encode } from "../tokens/codebook.ts";
 import { roundedVector } from "../tokens/vectors.ts";
-import { createRoutes, type Env, json, type Routes } from "./routing.ts";
+import { createRoutes, json, type Routes } from "./routing.ts";
+import { timed } from "./timed.ts";
 
 const photoRequest = z
   .strictObject({ url: z.string().min(1), image: z.string().min(1), crop: cropSchema })
@@ -77,15 +76,7 @@ export function analyzeRoutes(parts: Parts): Routes {
     responses: { 200: json(analysis, "What a document with this image would store") },
   });
 
-  const timed = createMiddleware<Env & { Variables: { timer: Timer } }>(async (context, next) => {
-    const timer = new Timer("analyze");
-    context.set("timer", timer);
-    await next();
-    context.header(...timer.header());
-    monitor.served(timer, context.env.outgoing.destroyed ? CLIENT_LEFT : context.res.status);
-  });
-
-  return routes.post("/:index/_lookalike/analyze", timed, async (context) => {
+  return routes.post("/:index/_lookalike/analyze", timed("analyze", monitor), async (context) => {
     const { timer } = context.var;
     const { incoming, outgoing } = context.env;
     const { raw, plain } = await readBody(incoming, maxBodyBytes, timer);

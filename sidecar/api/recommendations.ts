@@ -3,7 +3,7 @@ import { z } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { MAX_SIMILAR } from "../brands/learn.ts";
 import { invalidRequest, LookalikeError } from "../errors.ts";
-import { Timer } from "../metrics/timer.ts";
+import type { Monitor } from "../metrics/monitor.ts";
 import { MAX_OUTFIT } from "../outfits/sample.ts";
 import { readBody } from "../proxy/bodies.ts";
 import { createCaller } from "../proxy/caller.ts";
@@ -26,7 +26,8 @@ import { productId } from "../recommending/outfits/train-job.ts";
 import { onlyProfileOf } from "../recommending/parts.ts";
 import { holdsClause } from "../search/find-clauses.ts";
 import type { FindTarget } from "../search/targets.ts";
-import { createRoutes, type Env, json, type Routes } from "./routing.ts";
+import { createRoutes, json, type Routes } from "./routing.ts";
+import { type TimedEnv, timed } from "./timed.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 
@@ -68,14 +69,15 @@ interface Parts {
   upstream: Upstream;
   findTarget: FindTarget;
   trained: TrainedModels;
+  monitor: Monitor;
 }
 
-export function recommendationRoutes({ upstream, findTarget, trained }: Parts): Routes {
+export function recommendationRoutes({ upstream, findTarget, trained, monitor }: Parts): Routes {
   const routes = createRoutes();
 
   /** Throws unless the caller may read the index. */
-  async function placeOf({ env: { incoming, outgoing }, req }: Context<Env>) {
-    const caller = createCaller(upstream, incoming.rawHeaders, new Timer(), outgoing);
+  async function placeOf({ env: { incoming, outgoing }, req, var: { timer } }: Context<TimedEnv>) {
+    const caller = createCaller(upstream, incoming.rawHeaders, timer, outgoing);
     const scope = { post: caller.post, index: req.param("index") };
     const target = await findTarget(caller, scope, {
       profile: req.query("profile"),
@@ -98,8 +100,8 @@ export function recommendationRoutes({ upstream, findTarget, trained }: Parts): 
     },
     responses: { 200: json(outfitJudgement, "Judged by its pairs, and explained by the weakest") },
   });
-  routes.post("/:index/_lookalike/outfit", async (context) => {
-    const { raw, plain } = await readBody(context.env.incoming, MAX_BODY_BYTES, new Timer());
+  routes.post("/:index/_lookalike/outfit", timed("outfit", monitor), async (context) => {
+    const { raw, plain } = await readBody(context.env.incoming, MAX_BODY_BYTES, context.var.timer);
     const { scope, target } = await placeOf(context);
     return context.json(await explainOutfit(trained, scope, target, questionIn(plain ?? raw)));
   });
@@ -116,7 +118,7 @@ export function recommendationRoutes({ upstream, findTarget, trained }: Parts): 
     responses: { 200: json(similarBrands, "Most alike first") },
   });
   // A name may hold a slash, which a proxy on the way may have decoded.
-  routes.get("/:index/_lookalike/brands/:brand{.+}", async (context) => {
+  routes.get("/:index/_lookalike/brands/:brand{.+}", timed("brands", monitor), async (context) => {
     const { data, error } = brandQuery.safeParse(context.req.query());
     if (error) throw invalidRequest(error);
     const { scope, target } = await placeOf(context);

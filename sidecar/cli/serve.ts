@@ -5,7 +5,9 @@ import { readSettings, variables } from "../settings.ts";
 import { watchForInterruption } from "./interruption.ts";
 
 /** A secret on the command line would show in the list of processes. */
-const flagged = Object.entries(variables.shape).filter(([key]) => !/KEY|PASSWORD|TOKEN/.test(key));
+const flagged = Object.entries(variables.shape).filter(
+  ([key]) => !/KEY|PASSWORD|TOKEN|HEADERS/.test(key),
+);
 
 /** The drain's 20 seconds, and time to close. Kubernetes and ECS kill a process after 30. */
 const STOP_MS = 28_000;

@@ -27,6 +27,13 @@ export function badStatus(url: URL, status: number): LookalikeError {
   });
 }
 
+export function badEncoding(url: URL): LookalikeError {
+  return new LookalikeError(
+    "image_fetch_failed",
+    `${url.host} sent the image in a Content-Encoding other than one layer of gzip or deflate`,
+  );
+}
+
 export function tooManyRedirects(url: URL, maxRedirects: number): LookalikeError {
   return new LookalikeError(
     "image_fetch_failed",

@@ -5,6 +5,7 @@ import { LookalikeError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import { guardedConnector } from "./addresses.ts";
 import {
+  badEncoding,
   badStatus,
   connectionFailure,
   tooManyBytes,
@@ -23,8 +24,15 @@ export interface Download extends Validators {
   bytes?: Buffer;
 }
 
+export interface FetchOptions {
+  /** Leaves out the headers that open a protected store. */
+  anonymous?: boolean;
+  /** Hears of each part of the file that is kept, and may throw to end the download. */
+  onBytes?: (count: number) => void;
+}
+
 export interface ImageFetcher {
-  fetch(url: string, known?: Validators): Promise<Download>;
+  fetch(url: string, known?: Validators, options?: FetchOptions): Promise<Download>;
   /** Downloads that are under way fail. */
   close(): Promise<void>;
 }
@@ -35,18 +43,31 @@ const HEADERS = {
   "user-agent": "Lookalike (product image indexer)",
   // AVIF is left to the wildcard: a CDN that negotiates would pick it, and it is slow to decode.
   accept: "image/jpeg,image/png,image/webp,image/*;q=0.8,*/*;q=0.5",
+  "accept-encoding": "gzip, deflate",
 };
+/** Their windows, and layers of any coding, take memory and time that the count of bytes misses. */
+const COSTLY_ENCODING = /\bbr\b|zstd|,/i;
+/** A host could otherwise have its idle connections kept for ten minutes. */
+const LONGEST_IDLE_MS = 30_000;
 
 export function createImageFetcher(
   limits: Settings["images"],
   options: { lookup?: LookupFunction } = {},
 ): ImageFetcher {
-  const { privateHosts, maxBytes, maxRedirects, timeoutMs } = limits;
+  const { privateHosts, storeHeaders, maxBytes, maxRedirects, timeoutMs } = limits;
   const lookup = options.lookup ?? systemLookup;
-  const dispatcher = new Agent({ connect: guardedConnector({ privateHosts, timeoutMs, lookup }) });
+  const dispatcher = new Agent({
+    connect: guardedConnector({ privateHosts, timeoutMs, lookup }),
+    keepAliveMaxTimeout: LONGEST_IDLE_MS,
+  });
 
-  async function download(address: string, known: Validators = {}): Promise<Download> {
+  async function download(
+    address: string,
+    known: Validators = {},
+    { anonymous, onBytes }: FetchOptions = {},
+  ): Promise<Download> {
     let url = parseImageUrl(address);
+    let credentials = anonymous ? undefined : storeHeaders.get(url.origin);
     const conditions = {
       ...(known.etag && { "if-none-match": known.etag }),
       ...(known.modified && { "if-modified-since": known.modified }),
@@ -59,17 +80,20 @@ export function createImageFetcher(
         const reply = await fetch(url, {
           dispatcher,
           signal,
-          headers: { ...HEADERS, ...conditions },
+          headers: { ...HEADERS, ...credentials, ...conditions },
           redirect: "manual",
         });
         const location = REDIRECTS.has(reply.status) && reply.headers.get("location");
         if (reply.status === 304 && Object.keys(conditions).length > 0) return known;
         if (!location)
-          return { ...validatorsOf(reply), bytes: await readImage(reply, url, maxBytes) };
+          return { ...validatorsOf(reply), bytes: await readImage(reply, url, maxBytes, onBytes) };
         await reply.body?.cancel();
         if (redirects === maxRedirects) throw tooManyRedirects(url, maxRedirects);
         // Headers arrive as Latin-1, but hosts send unescaped UTF-8.
-        url = parseImageUrl(Buffer.from(location, "latin1").toString(), url);
+        const next = parseImageUrl(Buffer.from(location, "latin1").toString(), url);
+        // For good, so that no other host can choose what is read from the store.
+        if (next.origin !== url.origin) credentials = undefined;
+        url = next;
       }
     } catch (error) {
       const failure = signal.aborted ? tooSlow(url, timeoutMs) : error;
@@ -108,8 +132,14 @@ function validatorsOf({ headers }: Response): Validators {
   return { etag: short(headers.get("etag")), modified: short(headers.get("last-modified")) };
 }
 
-async function readImage(reply: Response, url: URL, maxBytes: number): Promise<Buffer> {
+async function readImage(
+  reply: Response,
+  url: URL,
+  maxBytes: number,
+  onBytes: FetchOptions["onBytes"],
+): Promise<Buffer> {
   if (!reply.ok || !reply.body) throw badStatus(url, reply.status);
+  if (COSTLY_ENCODING.test(reply.headers.get("content-encoding") ?? "")) throw badEncoding(url);
   if (Number(reply.headers.get("content-length")) > maxBytes) throw tooManyBytes(url, maxBytes);
   const chunks: Uint8Array[] = [];
   let length = 0;
@@ -117,6 +147,7 @@ async function readImage(reply: Response, url: URL, maxBytes: number): Promise<B
   for await (const chunk of reply.body) {
     length += chunk.length;
     if (length > maxBytes) throw tooManyBytes(url, maxBytes);
+    onBytes?.(chunk.length);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks, length);

@@ -10,7 +10,7 @@ import { Timer } from "../metrics/timer.ts";
 import type { Settings } from "../settings.ts";
 import type { ImageRecord, VectorCache } from "../store/vector-cache.ts";
 import { type Crop, decodeImage } from "./decoder.ts";
-import type { Download, ImageFetcher, Validators } from "./fetcher.ts";
+import type { Download, FetchOptions, ImageFetcher, Validators } from "./fetcher.ts";
 import { PAD_ON_WHITE, type Picture } from "./picture.ts";
 import { inlineImage, isDataUrl } from "./references.ts";
 import { UPLOADS_PATH, type Uploads } from "./uploads.ts";
@@ -30,7 +30,7 @@ export interface Examined extends Embedding {
 
 /** The steps from a URL to a vector, which queries and products each schedule their own way. */
 export interface ImageWork {
-  load(url: string, known?: Validators, timer?: Timer): Promise<Download>;
+  load(url: string, known?: Validators, timer?: Timer, options?: FetchOptions): Promise<Download>;
   embed(
     model: ModelInfo,
     bytes: Buffer,
@@ -81,9 +81,10 @@ export function createImageWork({
   }
 
   return {
-    async load(url, known, timer = new Timer()) {
+    async load(url, known, timer = new Timer(), options) {
       if (isDataUrl(url)) return { bytes: inlineImage(url, limits.maxBytes) };
-      if (!url.startsWith(UPLOADS_PATH)) return timer.during("fetch", fetcher.fetch(url, known));
+      if (!url.startsWith(UPLOADS_PATH))
+        return timer.during("fetch", fetcher.fetch(url, known, options));
       return { bytes: await timer.during("fetch", uploads.read(url.slice(UPLOADS_PATH.length))) };
     },
     async embed(model, bytes, priority, crop, timer = new Timer()) {

@@ -10,11 +10,38 @@ import { summaryOf } from "./product-images.ts";
 import { inlineImage, withinLimit } from "./references.ts";
 
 const IN_FLIGHT = 256;
+const BYTES_IN_FLIGHT = 256 * 2 ** 20;
 /** Long enough to page through the results. */
 const LIFE_MS = 5 * 60_000;
 
+/** The caller whom a query's photo is for. */
+export interface Asker {
+  identity(): string;
+  /** Whether a product that they can read has the image at this URL. */
+  sees(url: string): Promise<boolean>;
+}
+
 type Inline = { base64: string } | { bytes: Buffer };
-export type QueryImage = ({ url: string } | Inline) & { model: ModelInfo; crop?: Crop };
+/** `keyed` says that a profile's template, and not the caller, wrote the URL's query string. */
+type Linked = { url: string; keyed?: boolean };
+/** Without an asker it is for the sidecar's own work. */
+export type QueryImage = (Linked | Inline) & { model: ModelInfo; crop?: Crop; asker?: Asker };
+
+/**
+ * Whether the image may come from the products' cache, or with a store's credentials. Any other
+ * is fetched as a stranger would fetch it, so that it tells nothing of hidden products.
+ */
+async function isTrusted(image: QueryImage): Promise<boolean> {
+  if (!("url" in image)) return false;
+  const trusted = (await image.asker?.sees(image.url)) ?? true;
+  if (trusted || !image.keyed) return trusted;
+  const reason =
+    "no product that the caller can read has this image, and the profile's url_template, which may hold a key, serves only those: give a whole URL";
+  throw new LookalikeError("not_found", reason);
+}
+
+/** A quick answer would tell one caller what another has searched for. */
+const ownerOf = (asker: Asker | undefined): string => (asker ? digestOf(asker.identity()) : "");
 
 /** A shopper's photo goes ahead of products, and leaves nothing on disk. */
 export interface QueryImages {
@@ -23,7 +50,7 @@ export interface QueryImages {
   look(image: QueryImage, timer?: Timer): Promise<ImageRecord>;
   /** With its pixels, which no cache keeps. */
   embedded(image: QueryImage, timer?: Timer): Promise<Embedded>;
-  text(model: ModelInfo, words: string, timer?: Timer): Promise<Float32Array>;
+  text(model: ModelInfo, words: string, timer?: Timer, asker?: Asker): Promise<Float32Array>;
 }
 
 export function createQueryImages(
@@ -32,31 +59,58 @@ export function createQueryImages(
   monitor: Monitor,
 ): QueryImages {
   const recent = new LRUCache<string, Promise<unknown>>({ max: 2_000, ttl: LIFE_MS });
-  let inFlight = 0;
+  const inFlight = { images: 0, bytes: 0 };
+  const room = Math.max(BYTES_IN_FLIGHT, maxBytes);
 
   const inline = (image: Inline): Buffer =>
     "bytes" in image ? withinLimit(image.bytes, maxBytes) : inlineImage(image.base64, maxBytes);
 
-  async function examine(image: QueryImage, timer?: Timer): Promise<Examined> {
-    if (inFlight >= IN_FLIGHT) {
-      throw new LookalikeError("overloaded", `${inFlight} query images are already waiting`);
+  /** Gives `run` one of the places in the queue, and a way to claim memory. */
+  async function admitted<Result>(
+    run: (claim: (bytes: number) => void) => Promise<Result>,
+  ): Promise<Result> {
+    if (inFlight.images >= IN_FLIGHT)
+      throw new LookalikeError("overloaded", `${IN_FLIGHT} query images are already waiting`);
+    let claimed = 0;
+    function claim(bytes: number): void {
+      if (inFlight.bytes + bytes > room) {
+        const reason = `${Math.round(room / 2 ** 20)} MB of query images are already waiting`;
+        throw new LookalikeError("overloaded", reason);
+      }
+      inFlight.bytes += bytes;
+      claimed += bytes;
     }
-    inFlight++;
+    inFlight.images++;
     try {
-      const bytes =
-        "url" in image
-          ? ((await work.load(image.url, undefined, timer)).bytes as Buffer)
-          : inline(image);
-      const result = await work.embed(image.model, bytes, "search", image.crop, timer);
-      monitor.images("query", "embedded");
-      return result;
-    } catch (error) {
-      monitor.imageFailed("query", error);
-      throw error;
+      return await run(claim);
     } finally {
-      inFlight--;
+      inFlight.images--;
+      inFlight.bytes -= claimed;
     }
   }
+
+  const examine = (image: QueryImage, trusted: boolean, timer?: Timer): Promise<Examined> =>
+    admitted(async (claim) => {
+      try {
+        let streamed = 0;
+        const onBytes = (count: number): void => {
+          claim(count);
+          streamed += count;
+        };
+        const options = { anonymous: !trusted, onBytes };
+        const bytes =
+          "url" in image
+            ? ((await work.load(image.url, undefined, timer, options)).bytes as Buffer)
+            : inline(image);
+        claim(bytes.length - streamed);
+        const result = await work.embed(image.model, bytes, "search", image.crop, timer);
+        monitor.images("query", "embedded");
+        return result;
+      } catch (error) {
+        monitor.imageFailed("query", error);
+        throw error;
+      }
+    });
 
   function kept<Result>(key: string, pending: Promise<Result>): Promise<Result> {
     recent.set(key, pending);
@@ -74,16 +128,19 @@ export function createQueryImages(
     async (given: QueryImage, timer = new Timer()): Promise<Result> => {
       const { model, crop } = given;
       const image = "url" in given ? given : { model, bytes: inline(given), crop };
-      // The products' cache knows only whole photos.
-      const record = "url" in image && !crop ? work.cached(model, image.url) : undefined;
-      if (record) {
+      async function read(): Promise<Result> {
+        const trusted = await isTrusted(image);
+        // The products' cache knows only whole photos.
+        const record = trusted && "url" in image && !crop && work.cached(model, image.url);
+        if (!record) return ofExamined(await examine(image, trusted, timer));
         monitor.images("query", "cached");
         return ofRecord(record);
       }
       const photo = "url" in image ? `url ${digestOf(image.url)}` : digestOf(image.bytes);
-      const key = [name, model.id, photo, crop?.left, crop?.top, crop?.width, crop?.height].join();
+      const cut = [crop?.left, crop?.top, crop?.width, crop?.height];
+      const key = [name, ownerOf(given.asker), model.id, photo, ...cut].join();
       const known = recent.get(key) as Promise<Result> | undefined;
-      if (!known) return kept(key, examine(image, timer).then(ofExamined));
+      if (!known) return kept(key, read());
       monitor.images("query", "cached");
       // Another search may still be working on it.
       return timer.during("queue", known);
@@ -97,11 +154,19 @@ export function createQueryImages(
       (record) => record,
       ({ withPicture }) => withPicture().then(summaryOf),
     ),
-    embedded: async (image, timer) => (await examine(image, timer)).withPicture(),
-    text(model, words, timer = new Timer()) {
-      const key = `${model.id} text ${digestOf(words)}`;
+    embedded: async (image, timer) =>
+      (await examine(image, await isTrusted(image), timer)).withPicture(),
+    text(model, words, timer = new Timer(), asker) {
+      const key = `${ownerOf(asker)} ${model.id} text ${digestOf(words)}`;
       const known = recent.get(key) as Promise<Float32Array> | undefined;
-      return timer.during("embed", known ?? kept(key, work.embedText(model, words)));
+      return timer.during(
+        "embed",
+        known ??
+          kept(
+            key,
+            admitted(() => work.embedText(model, words)),
+          ),
+      );
     },
   };
 }

@@ -25,9 +25,12 @@ function modelOf({ layout, space }: Target): ModelInfo {
 
 export function imageToEmbed(target: Target, { url, image = "", bytes, crop }: Photo): QueryImage {
   const model = modelOf(target);
-  if (url !== undefined)
-    return { model, url: imageUrl(url, target.layout.profile.url_template), crop };
-  return bytes ? { model, bytes, crop } : { model, base64: image, crop };
+  const { asker, layout } = target;
+  if (url === undefined) return { model, crop, asker, ...(bytes ? { bytes } : { base64: image }) };
+  const template = layout.profile.url_template;
+  const whole = imageUrl(url, template);
+  const keyed = whole !== url.trim() && template?.includes("?");
+  return { model, crop, asker, url: whole, keyed };
 }
 
 /** The weighted sum, at unit length: Rocchio's relevance feedback. */
@@ -66,7 +69,7 @@ export async function queryVector(
   async function vectorOf(example: Example): Promise<Float32Array> {
     const { id, vector, text } = example;
     if (id !== undefined) return stored(id);
-    if (text !== undefined) return images.text(modelOf(target), text, timer);
+    if (text !== undefined) return images.text(modelOf(target), text, timer, target.asker);
     if (vector === undefined) return images.vector(imageToEmbed(target, example), timer);
     return givenVector(target, example);
   }

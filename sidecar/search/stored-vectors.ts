@@ -1,5 +1,8 @@
 import { LookalikeError } from "../errors.ts";
-import { findVectors, type Scope } from "./neighbours.ts";
+import { fingerprint } from "../images/references.ts";
+import { slotField } from "../profiles/stored-shape.ts";
+import { anyOf } from "./knn.ts";
+import { findVectors, type Scope, searchIn } from "./neighbours.ts";
 import type { Target } from "./targets.ts";
 
 /** Other indices and other routings may use the same id. */
@@ -47,4 +50,23 @@ export async function readStoredVectors(
   const found = ids.length > 0 ? await findVectors(unrouted(scope), target, search) : [];
   const named = (id: string) => found.filter((document) => document.id === id);
   return (id) => new Float32Array(onlyPicture(id, named(id)).vector);
+}
+
+/** Whether the scope shows a product that has the image at this URL. */
+export async function showsImage(
+  scope: Scope,
+  { space, slots, indices }: Pick<Target, "space" | "slots" | "indices">,
+  url: string,
+): Promise<boolean> {
+  if (slots.length === 0) return false;
+  const source = fingerprint(url);
+  const filter = [
+    // The caller may be free to write such fields to an index that no profile covers.
+    { terms: { _index: indices.map(({ name }) => name) } },
+    anyOf(slots.map((slot) => ({ term: { [slotField(space, slot, "source")]: source } }))),
+  ];
+  // A runtime field could pose as a fingerprint.
+  const body = { size: 1, query: { bool: { filter } }, runtime_mappings: undefined };
+  const reply = await searchIn<{ hits?: object }>(unrouted(scope), body, "hits.hits._id");
+  return reply.hits !== undefined;
 }

@@ -1,5 +1,6 @@
 import { isPlainName } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
+import type { Asker } from "../images/query-images.ts";
 import { type Coverage, type CoveredIndex, withLayout } from "../profiles/coverage.ts";
 import { onModel } from "../profiles/pins.ts";
 import type { Registry } from "../profiles/registry.ts";
@@ -8,6 +9,7 @@ import type { Caller } from "../proxy/caller.ts";
 import type { Rights } from "../proxy/rights.ts";
 import { type Scope, searchIn } from "./neighbours.ts";
 import { createReadableFinder } from "./readable.ts";
+import { showsImage } from "./stored-vectors.ts";
 
 /** What a clause searches. */
 export interface Target {
@@ -18,6 +20,8 @@ export interface Target {
   slots: string[];
   /** An alias, routing or a point in time may leave documents out. */
   filtered: boolean;
+  /** Absent on an admin route. */
+  asker?: Asker;
 }
 
 /** The clause's keys that say which vectors to search. */
@@ -76,7 +80,8 @@ export function createTargetFinder(
     const found = await readable.named(caller, patterns.join()).catch(() => undefined);
     const layouts = found?.covered.map((index) => index.layout) ?? [];
     const layout = chooseLayout(layouts, label, { profile: profile ?? layouts[0]?.profile.name });
-    return { layout, space: layout.space, indices: [], slots: [], filtered: true };
+    const asker = { identity: caller.identity, sees: async () => false };
+    return { layout, space: layout.space, indices: [], slots: [], filtered: true, asker };
   }
 
   return async (caller, scope, { profile, model } = {}) => {
@@ -100,11 +105,17 @@ export function createTargetFinder(
           (name === expression || !isPlainName(expression)),
       );
     const { routing, preference } = scope.parameters ?? {};
+    const { space } = layout;
+    const slots = [...new Set(indices.flatMap((index) => index.slots))];
     return {
       layout,
-      space: layout.space,
+      space,
       indices,
-      slots: [...new Set(indices.flatMap(({ slots }) => slots))],
+      slots,
+      asker: {
+        identity: caller.identity,
+        sees: (url) => showsImage(scope, { space, slots, indices }, url),
+      },
       filtered:
         pinned || !!routing || !!preference?.startsWith("_shards") || indices.some(throughFilter),
     };

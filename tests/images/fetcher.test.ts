@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { gzipSync } from "node:zlib";
+import { brotliCompressSync, gzipSync } from "node:zlib";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createImageFetcher } from "../../sidecar/images/fetcher.ts";
 import { readSettings } from "../../sidecar/settings.ts";
@@ -25,18 +25,18 @@ async function listedHost(handler, limits = {}) {
 }
 
 describe("addresses", () => {
-  test.each(["127.0.0.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "shop.example"])(
-    "an unlisted loopback server written as %s gets no connection",
-    async (name) => {
-      const { port, seen } = await loopbackServer(servePhoto);
-      for (const scheme of ["http", "https"]) {
-        expect(await fetcherFor([]).failure(`${scheme}://${name}:${port}/`)).toMatch(
-          new RegExp(`^image_address_refused: .*:${port} to LOOKALIKE_PRIVATE_IMAGE_HOSTS$`),
-        );
-      }
-      expect(seen.connections).toBe(0);
-    },
-  );
+  test.each([
+    ...["127.0.0.1", "127.0.0.1.", "2130706433", "0x7f.1", "0177.0.0.1", "127.1", "user@127.0.0.1"],
+    ...["[::ffff:127.0.0.1]", "[::ffff:7f00:1]", "shop.example", "shop.example.", "localhost"],
+  ])("an unlisted loopback server written as %s gets no connection", async (name) => {
+    const { port, seen } = await loopbackServer(servePhoto);
+    for (const scheme of ["http", "https"]) {
+      expect(await fetcherFor([]).failure(`${scheme}://${name}:${port}/`)).toMatch(
+        new RegExp(`^image_address_refused: .*:${port} to LOOKALIKE_PRIVATE_IMAGE_HOSTS$`),
+      );
+    }
+    expect(seen.connections).toBe(0);
+  });
 
   test("a listed name is fetched whatever its case, and does not list its address", async () => {
     const { port, url } = await loopbackServer(servePhoto);
@@ -54,10 +54,22 @@ describe("addresses", () => {
     expect(inner.seen.connections).toBe(0);
   });
 
+  test("a name is resolved once for a connection, and no record of several slips through", async () => {
+    const { port, seen } = await loopbackServer(servePhoto);
+    const records = [
+      { address: "::ffff:127.0.0.1", family: 6 },
+      { address: "127.0.0.1", family: 4 },
+    ];
+    const lookup = vi.fn((_name, _options, callback) => callback(null, records));
+    const failure = await fetcherFor([], {}, lookup).failure(`http://shop.example:${port}/`);
+    expect(failure).toMatch(/^image_address_refused/);
+    expect([lookup.mock.calls.length, seen.connections]).toEqual([1, 0]);
+  });
+
   test("a proxy in the environment is not used", async () => {
     const proxy = await loopbackServer(servePhoto);
-    vi.stubEnv("http_proxy", proxy.url);
-    vi.stubEnv("no_proxy", "");
+    for (const name of ["http_proxy", "HTTP_PROXY", "ALL_PROXY"]) vi.stubEnv(name, proxy.url);
+    for (const name of ["no_proxy", "NO_PROXY"]) vi.stubEnv(name, "");
     onTestFinished(() => vi.unstubAllEnvs());
     const { url, text } = await listedHost(servePhoto);
     expect(await text(url)).toBe("photo");
@@ -142,6 +154,35 @@ describe("limits", () => {
     );
   });
 
+  test.each([
+    ["plain", {}, Buffer.alloc(2 ** 16)],
+    ["compressed", { "content-encoding": "gzip" }, gzipSync(Buffer.alloc(2 ** 24))],
+  ])("an endless %s body ends at the limit", async (_how, headers, part) => {
+    let closed: Promise<unknown> | undefined;
+    const { url, failure } = await listedHost(
+      (_request, response) => {
+        closed = once(response, "close");
+        const send = (error?) =>
+          error || response.write(part, (failed) => setImmediate(send, failed));
+        response.writeHead(200, headers);
+        send();
+      },
+      { maxBytes: 2 ** 20 },
+    );
+    expect(await failure(url)).toMatch(/^image_too_large/);
+    await closed;
+  });
+
+  test.each([
+    ["br", brotliCompressSync("photo")],
+    ["gzip, gzip", gzipSync(gzipSync("photo"))],
+  ])("the encoding %j is refused", async (encoding, body) => {
+    const { url, failure } = await listedHost((_request, response) =>
+      response.setHeader("content-encoding", encoding).end(body),
+    );
+    expect(await failure(url)).toContain("other than one layer of gzip");
+  });
+
   test("a declared length over the limit is refused unread, and the connection is dropped", async () => {
     let closed: Promise<unknown> | undefined;
     const { url, failure } = await listedHost((_request, response) => {
@@ -174,6 +215,56 @@ describe("limits", () => {
   test("the deadline covers a DNS server that never answers", async () => {
     const { failure } = fetcherFor([], { timeoutMs: 50 }, () => {});
     expect(await failure("http://shop.example/")).toMatch(/^image_timeout/);
+  });
+});
+
+describe("a protected store's headers", () => {
+  const read = (text) => readSettings({ LOOKALIKE_IMAGE_HEADERS: text }).images.storeHeaders;
+  const keysAt = ({ seen }) => seen.requests.map(({ headers }) => headers["x-key"]);
+  const redirecting = (request, response) => {
+    const location = new URL(request.url, "http://base.invalid").searchParams.get("to");
+    response.writeHead(location ? 302 : 200, location ? { location } : {}).end("photo");
+  };
+  const via = (...urls) => urls.reduceRight((to, url) => `${url}/?${new URLSearchParams({ to })}`);
+
+  test("go to its origin, and never on or back from another", async () => {
+    const [store, other] = [await loopbackServer(redirecting), await loopbackServer(redirecting)];
+    const storeHeaders = read(JSON.stringify({ [store.url]: { "X-Key": "k" } }));
+    const alias = `shop.example:${store.port}`;
+    const { text } = fetcherFor([store.host, other.host, alias], { storeHeaders });
+    await text(via(store.url, store.url, other.url, store.url));
+    await text(via(other.url, store.url));
+    await text(`http://${alias}/`);
+    await text(`http://${store.host}@${other.host}/`);
+    expect(keysAt(store)).toEqual(["k", "k", undefined, undefined, undefined]);
+    expect(keysAt(other)).toEqual([undefined, undefined, undefined]);
+  });
+
+  test("do not go in the clear when they are for https", async () => {
+    const store = await loopbackServer(servePhoto);
+    const storeHeaders = read(JSON.stringify({ [`https://${store.host}`]: { "X-Key": "k" } }));
+    await fetcherFor([store.host], { storeHeaders }).text(store.url);
+    expect(keysAt(store)).toEqual([undefined]);
+  });
+
+  test("are found under any spelling of the origin", () => {
+    expect(read('{"HTTPS://Store.Example:443/": {"X-Key": "k"}}')).toEqual(
+      new Map([["https://store.example", { "x-key": "k" }]]),
+    );
+  });
+
+  test.each([
+    "https://store.example=X-Key: hunter2",
+    '{"store.example": {"X-Key": "hunter2"}}',
+    '{"https://*.example": {"X-Key": "hunter2"}}',
+    '{"https://store.example/bucket": {"X-Key": "hunter2"}}',
+    '{"https://user:hunter2@store.example": {}}',
+    '{"https://store.example": "X-Key: hunter2"}',
+    '{"https://store.example": {"X-Key: hunter2": "k"}}',
+    '{"https://store.example": {"X-Key": "hunter2\\r\\nX: y"}}',
+    '{"https://store.example": {"Host": "hunter2"}}',
+  ])("%s is refused without being quoted", (text) => {
+    expect(() => read(text)).toThrow(/^LOOKALIKE_IMAGE_HEADERS: expected JSON(?!.*hunter2)/s);
   });
 });
 

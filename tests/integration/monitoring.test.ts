@@ -69,7 +69,9 @@ beforeAll(async () => {
 describe("timing", () => {
   it("splits enriched requests into stages that add up", async () => {
     const photo = await search({ url: shop.images.url(5) });
-    const analyzed = await shop.call("POST", `/${INDEX}/_lookalike/analyze`, { url: "6" });
+    const analyzed = await shop.call("POST", `/${INDEX}/_lookalike/analyze`, {
+      url: shop.images.url(6),
+    });
     for (const reply of [bulk, photo, analyzed]) {
       const { total, ...stages } = timingOf(reply);
       for (const stage of ["fetch", "decode", "embed", "sidecar"])
@@ -80,7 +82,7 @@ describe("timing", () => {
     const idle = { fetch: 0, decode: 0, embed: 0 };
     expect(timingOf(await search({ url: shop.images.url(5) }))).toMatchObject(idle);
     expect(timingOf(await search({ id: `${PRODUCT}1` }))).toMatchObject(idle);
-    expect(timingOf(await search({ url: "missing" })).fetch).toBeGreaterThan(0);
+    expect(timingOf(await search({ url: shop.images.url("missing") })).fetch).toBeGreaterThan(0);
   });
 
   it("adds no header to what passes through", async () => {
