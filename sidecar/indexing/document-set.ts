@@ -20,13 +20,13 @@ export function hashOf(document: string): number {
 
 /**
  * The hashes of the documents that one request writes. For a million, a Set of strings takes 100 MB
- * and stalls the process each time that it grows. This takes 16 MB, at once.
+ * and stalls the process each time that it grows. This takes 12 MB, at once.
  */
 export class DocumentSet {
   readonly #places: Float64Array;
 
   constructor(capacity: number) {
-    this.#places = new Float64Array(2 ** Math.ceil(Math.log2(capacity * 1.5 + 1)));
+    this.#places = new Float64Array(Math.ceil(capacity * 1.5) + 1);
   }
 
   /** Whether it is new. */
@@ -49,9 +49,8 @@ export class DocumentSet {
   /** Where it is, or else the free place that it would take. */
   #placeOf(hash: number): number {
     const places = this.#places;
-    const mask = places.length - 1;
-    let place = hash & mask;
-    while (places[place] !== 0 && places[place] !== hash) place = (place + 1) & mask;
+    let place = (hash >>> 1) % places.length;
+    while (places[place] !== 0 && places[place] !== hash) place = (place + 1) % places.length;
     return place;
   }
 }

@@ -11,13 +11,16 @@ export type WriteRoute = Extract<Route, { kind: "write" }> | { kind: "bulk"; ind
 
 /** Of further ones only the place is kept, which takes 8 bytes and not 200. */
 const ITEMS_KEPT = 20_000;
+const PAGE = 2048;
 /** Each name is looked up in the cluster. */
 const MAX_NAMES = 10_000;
 
 /** Those that go to one name, in order. */
 export class Items implements Iterable<WriteItem> {
   readonly #kept: WriteItem[] = [];
-  readonly #places: number[] = [];
+  /** In pages, since a list that grows leaves each of its earlier copies behind. */
+  readonly #places: number[][] = [];
+  count = 0;
   readonly #kinds = new Map<string, WriteItem>();
   readonly #itemAt: (at: number) => WriteItem;
 
@@ -27,13 +30,11 @@ export class Items implements Iterable<WriteItem> {
 
   add(item: WriteItem, keep: boolean): void {
     if (keep) this.#kept.push(item);
-    else this.#places.push(item.at);
+    else if ((this.#places.at(-1)?.length ?? PAGE) < PAGE) this.#places.at(-1)?.push(item.at);
+    else this.#places.push([item.at]);
+    this.count++;
     const { action, id, mayCreateIndex } = item;
     this.#kinds.set(`${action}${+(id === undefined)}${+mayCreateIndex}${versioningIn(item)}`, item);
-  }
-
-  get count(): number {
-    return this.#kept.length + this.#places.length;
   }
 
   /** One item of each kind that rights and versioning tell apart. */
@@ -43,7 +44,7 @@ export class Items implements Iterable<WriteItem> {
 
   /** Read again on each pass. */
   *unkept(): Generator<WriteItem> {
-    for (const at of this.#places) yield this.#itemAt(at);
+    for (const page of this.#places) for (const at of page) yield this.#itemAt(at);
   }
 
   *[Symbol.iterator](): Generator<WriteItem> {

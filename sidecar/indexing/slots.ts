@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import type { Logger } from "pino";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
@@ -84,14 +83,12 @@ function ownSlot(
   }
 }
 
-const KEY_OF_THIS_PROCESS = randomBytes(32);
-
 export function createSlotFiller(
   images: ProductImages,
   findReusable: FindReusable,
   findPlaceholder: FindPlaceholder,
   log: Logger,
-  sealKey: () => string | Buffer = () => KEY_OF_THIS_PROCESS,
+  sealKey: () => string | Buffer,
 ): FillSlots {
   const sealOf = createSealer(sealKey);
   const imageSlot = createImageSlotMaker(sealOf);

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { LookalikeError, messageOf } from "../errors.ts";
@@ -24,7 +25,7 @@ export type HandleWrite = (exchange: Exchange, route: WriteRoute) => Promise<voi
 
 interface Parts {
   coverage: Coverage;
-  registry?: Registry;
+  registry: Registry;
   order: WriteOrder;
   enrich: Enrich;
   /** The largest request that the cluster takes. */
@@ -59,6 +60,9 @@ function waitAskedFor({ request }: Exchange): number | undefined {
 
 export function createWriteHandler(parts: Parts): HandleWrite {
   const { coverage, order, enrich, sizeLimit, onPending, waitMs, log } = parts;
+  // Seeing a bulk's first items kept, V8 would put its million others straight into the old
+  // generation, where their garbage takes more memory than the bulk does.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   // One at a time, so that turns are taken in order of arrival however long a lookup takes.
   const admit = pLimit(1);
   const withAllowance = createAllowance();
@@ -69,7 +73,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
   ): Promise<Destination[]> {
     const destinations = await pLimit(8).map(all?.byName ?? [], async ([name, items]) => {
       const lookup = await coverage.recent(name).catch((error) => {
-        if (isWorthRetrying(error) && parts.registry?.naming([withoutDateMath(name)])) throw error;
+        if (isWorthRetrying(error) && parts.registry.naming([withoutDateMath(name)])) throw error;
         return void warnings.push(messageOf(error));
       });
       return lookup?.writeLayout

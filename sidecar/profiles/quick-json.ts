@@ -10,7 +10,7 @@ function roundedJson(values: number[]): string | undefined {
   let length = 0;
   for (const value of values) {
     const size = Math.abs(value);
-    if (!(size <= 1)) return undefined;
+    if (typeof value !== "number" || !(size <= 1)) return undefined;
     const steps = (size * STEPS + 0.5) | 0;
     if (steps / STEPS !== size) return undefined;
     if (value < 0) text[length++] = MINUS;
