@@ -6,12 +6,14 @@ import {
   member,
   members,
   stringOf,
+  textOf,
   unlessMalformed,
 } from "../../sidecar/proxy/json-spans.ts";
-import { readBulk, readMultiSearch } from "../../sidecar/proxy/ndjson.ts";
+import { bulkItemAt, readBulk, readMultiSearch } from "../../sidecar/proxy/ndjson.ts";
 import { editMembers, splice } from "../../sidecar/proxy/splice.ts";
+import { fuzzing } from "./fuzzing.ts";
 
-const runs = { seed: 11, numRuns: 500 };
+const runs = fuzzing(300);
 const awkward = fc.string({
   unit: fc.constantFrom(...'"\\/*{}[],: aé😀\n'),
   maxLength: 120,
@@ -25,7 +27,7 @@ const vector = fc
   )
   .map((parts) => parts.flat());
 const value = fc.oneof(fc.jsonValue(), vector, awkward, fc.array(awkward, { maxLength: 3 }));
-const blank = fc.constantFrom("", " ", "\r\n\t", '/* } " */', "// ] ,\n");
+const blank = fc.constantFrom("", " ", "\r\n\t", '/* } " */', "// ] ,\n", "// } \r", "/**/");
 /** An object's text, with blanks and comments wherever they may stand. */
 const objects = fc
   .uniqueArray(fc.tuple(awkward, value, blank, blank), { selector: ([key]) => key, maxLength: 6 })
@@ -83,6 +85,38 @@ describe("JSON spans", () => {
     );
   });
 
+  it("read a damaged document as JSON.parse does, or throw nothing but SyntaxError", () => {
+    const damage = fc.array(
+      fc.tuple(fc.nat(), fc.constantFrom(...Buffer.from('"\\/*{}[],: 1e\xff'))),
+    );
+    fc.assert(
+      fc.property(fc.dictionary(awkward, value, { maxKeys: 4 }), damage, (object, changes) => {
+        const bytes = Buffer.from(JSON.stringify(object));
+        for (const [at, byte] of changes.slice(0, 3)) bytes[1 + (at % (bytes.length - 1))] = byte;
+        const read = unlessMalformed(() =>
+          members(jsonIn(bytes)).map((each) => [each.key, decode(each)]),
+        );
+        const expected = unlessMalformed(() => JSON.parse(`${bytes}`));
+        if (expected) expect(Object.fromEntries(read)).toEqual(expected);
+      }),
+      runs,
+    );
+  });
+
+  it("keep every byte but those of the added member", () => {
+    fc.assert(
+      fc.property(objects, ({ entries, text }) => {
+        const bytes = Buffer.from(text);
+        const edited = splice(
+          bytes,
+          editMembers(jsonIn(bytes), () => false, '"§":1'),
+        );
+        expect(`${edited}`.replace(entries.length > 0 ? ',"§":1' : '"§":1', "")).toBe(text);
+      }),
+      runs,
+    );
+  });
+
   it("refuse nesting past the cluster's own limit", () => {
     const nested = (depth) => jsonIn(Buffer.from(`{"a":${"[".repeat(depth)}${"]".repeat(depth)}}`));
     expect(members(nested(1000))).toHaveLength(1);
@@ -103,6 +137,81 @@ describe("line readers", () => {
       { action: "update", index: "i", id: "a" },
     ]);
     expect(stringOf(member(items[2].body, "doc"))).toBe("1");
+  });
+
+  const text = fc.oneof(awkward, fc.constantFrom("a", "_index", "delete"));
+  const item = fc.record({
+    action: fc.constantFrom("index", "create", "update", "delete"),
+    metadata: fc.record({ _index: text, _id: text, routing: text }, { requiredKeys: [] }),
+    // A source line is never judged, and may look like an action.
+    source: fc.oneof(
+      fc.constantFrom("", '{"delete":{}}', "/", "{", '"'),
+      value.map((each) => JSON.stringify(each)),
+    ),
+    before: fc.constantFrom("", "", "\n", " \r\n", "/* */\n", " "),
+    newline: fc.constantFrom("\n", "\r\n"),
+  });
+  const bulkOf = (items) =>
+    Buffer.from(
+      items
+        .map(({ action, metadata, source, before, newline }) => {
+          const line = `${before}${JSON.stringify({ [action]: metadata })}${newline}`;
+          return action === "delete" ? line : `${line}${source}${newline}`;
+        })
+        .join(""),
+    );
+  const bulks = fc.array(item, { minLength: 1, maxLength: 8 });
+
+  it("find the items that a bulk was made of, and find each again by its place", () => {
+    fc.assert(
+      fc.property(bulks, (items) => {
+        const bytes = bulkOf(items);
+        const found = [...readBulk(bytes, defaults)];
+        expect(
+          found.map(({ action, index, id, routing, body }) => [
+            action,
+            index,
+            id,
+            routing,
+            body && textOf(body).trim(),
+          ]),
+        ).toEqual(
+          items.map(({ action, metadata, source }) => [
+            action,
+            metadata._index ?? "i",
+            metadata._id,
+            metadata.routing,
+            action === "delete" ? undefined : source,
+          ]),
+        );
+        const spanOf = ({ body, ...rest }) => [rest, body?.start, body?.end];
+        expect(found.map(({ at }) => spanOf(bulkItemAt(bytes, at, defaults)))).toEqual(
+          found.map(spanOf),
+        );
+      }),
+      runs,
+    );
+  });
+
+  it("keep to whole lines of a damaged bulk, in order, or throw nothing but SyntaxError", () => {
+    const damage = fc.array(
+      fc.tuple(fc.nat(), fc.constantFrom(...Buffer.from('\n"\\/{}[,\0\xff'))),
+      { minLength: 1, maxLength: 3 },
+    );
+    fc.assert(
+      fc.property(bulks, damage, (items, changes) => {
+        const bytes = bulkOf(items);
+        for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
+        let reached = -1;
+        for (const { at, body } of unlessMalformed(() => [...readBulk(bytes, defaults)]) ?? []) {
+          expect(at).toBeGreaterThan(reached);
+          reached = bytes.indexOf("\n", at);
+          if (body) expect(body.end).toBe(bytes.indexOf("\n", reached + 1));
+          reached = body?.end ?? reached;
+        }
+      }),
+      runs,
+    );
   });
 
   it.each(['{"index":{}}\n{}', '{"upsert":{}}\n{}\n', "nonsense\n", ""])(
