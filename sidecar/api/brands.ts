@@ -9,6 +9,8 @@ import { wholeShelf } from "../recommending/outfits/lesson.ts";
 import type { Parts } from "../recommending/parts.ts";
 import { createRoutes, json, page, type Routes } from "./routing.ts";
 
+const MAX_PRODUCTS = 100;
+
 const params = z.object({ name: profileName });
 
 export const brandList = z.object({
@@ -71,7 +73,7 @@ export function brandRoutes({ background, trained }: Parts): Routes {
         query: z.object({
           brand: z.string().min(1),
           index: page.shape.index,
-          size: z.coerce.number().int().min(1).max(100).default(6),
+          size: z.coerce.number().int().min(1).max(MAX_PRODUCTS).default(6),
         }),
       },
       responses: { 200: json(brandProducts, "Those that exist now") },
@@ -83,9 +85,12 @@ export function brandRoutes({ background, trained }: Parts): Routes {
       if (!brand) throw new LookalikeError("not_found", `the active model has no brand [${name}]`);
       const { scope } = await wholeShelf(background, layout, { index });
       const [found = []] = await seenProducts(scope, brandFieldsOf(layout.profile), [
-        { brand, size },
+        { brand, size: MAX_PRODUCTS },
       ]);
-      const products = found.map((product) => ({ index: product.index, id: product.id }));
+      // Spread out, since neighbours in an index are often the colors of one design.
+      const step = Math.max(1, Math.floor(found.length / size));
+      const shown = found.filter((_, at) => at % step === 0).slice(0, size);
+      const products = shown.map((product) => ({ index: product.index, id: product.id }));
       return context.json({ brand: brand.name, products }, 200);
     },
   );
