@@ -268,7 +268,7 @@ describe("a cluster that takes 100 KB", () => {
 
   it.each([
     ["some vectors", 40_000],
-    ["only bare markers", 102_400 - 200 * 33],
+    ["only bare markers", 102_400 - 200 * 77],
   ])("takes a bulk with room for %s, and the worker finishes it", async (_, bytes) => {
     await ok(shop.call("POST", `/small-${bytes}/_bulk`, bulkOf(bytes)));
     await eventually(
