@@ -1,6 +1,7 @@
 /** Times the requests behind each screen of the console, on a small index and a large one. */
 import { program } from "commander";
 import { median } from "simple-statistics";
+import { storedJson } from "../sidecar/profiles/status-fields.ts";
 import { readDataSet } from "./data-set.ts";
 import { bulkOf, serveImages } from "./image-host.ts";
 import { count, secondsFor, setStage, until } from "./stage.ts";
@@ -26,7 +27,7 @@ async function grow(originals: object[], from: number, to: number): Promise<void
   const productAt = (at: number): object => {
     const error = `[image]: cdn${(at / 50) % FAILING_HOSTS}.example answered HTTP 404 Not Found for the image`;
     return at % 50 === 0
-      ? { image: "gone", lookalike: { state: "failed", error } }
+      ? { image: "gone", lookalike: JSON.parse(storedJson({ state: "failed", error })) }
       : (originals[at % originals.length] as object);
   };
   for (let first = from; first < to; first += BULK) {

@@ -63,7 +63,7 @@ describe("a profile's model", () => {
   it("embeds its products and its searches, and tags them", async () => {
     const { active } = await modelsOf("worded");
     const { lookalike } = await source("worded", "p1");
-    expect(Object.keys(lookalike.private_v1)).toEqual([active.id]);
+    expect(Object.keys(lookalike.private_v1)).toEqual([active.id, "status"]);
     expect(active).toMatchObject({ family: "clip", text: true, coverage: { products: 5 } });
     expect(await showing("worded", 1)).toEqual(["p1"]);
     const url = shop.images.url(1);
@@ -306,7 +306,10 @@ describe("a change of model", () => {
     });
     expect(await showing(profile, 9)).toEqual(["across", "p1", "since"]);
     await put(profile, "after", { image: url(1, "after") });
-    expect(Object.keys((await source(profile, "after")).lookalike.private_v1)).toEqual([newId]);
+    expect(Object.keys((await source(profile, "after")).lookalike.private_v1)).toEqual([
+      newId,
+      "status",
+    ]);
     expect(reasonOf(await submit({ type: "retire_model", profile }))).toMatch(/^409 /);
 
     await ok(shop.admin("DELETE", path(profile)));
