@@ -29,14 +29,22 @@ const WANTED = ["version", "build_type", "build_flavor"].map((key) => `nodes.*.$
 
 const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
+/** Elasticsearch does not name itself in a refusal, so this asks what every user may ask. */
+async function withoutNodes(client: Client) {
+  const { headers } = await client.security.authenticate({}, REQUEST).catch((error) => {
+    if (statusOf(error)) return error;
+    throw clusterError("ask for the cluster's name", error);
+  });
+  return { headers, body: undefined };
+}
+
 /** From `_nodes`, since OpenSearch can be set to give 7.10.2 as its version at `/`. */
 export async function readEngine(client: Client): Promise<Engine> {
   // The time limit leaves out a node that does not answer.
   const question = { metric: "os", timeout: "2s", filter_path: WANTED } as const;
   const { headers, body } = await client.nodes.info(question, REQUEST).catch((error) => {
     // Forbidden, or a hosted service that shows no nodes.
-    if ([403, 404, 410].includes(statusOf(error) ?? 0))
-      return { headers: error.headers, body: undefined };
+    if ([403, 404, 410].includes(statusOf(error) ?? 0)) return withoutNodes(client);
     throw clusterError("ask for the cluster's version", error);
   });
   const nodes = Object.values(body?.nodes ?? {});

@@ -22,7 +22,12 @@ async function standIn(cluster) {
   const { url } = await loopbackServer((request, response) => {
     if (cluster.down) return request.socket.destroy();
     const { status = 200, headers, nodes = [] } = cluster;
-    response.writeHead(status, { "content-type": "application/json", ...headers });
+    // Elasticsearch names itself only in a reply that is no refusal.
+    const granted = headers && request.url.startsWith("/_security");
+    response.writeHead(granted ? 200 : status, {
+      "content-type": "application/json",
+      ...(granted && headers),
+    });
     response.end(JSON.stringify({ nodes: { ...nodes } }));
   });
   const client = createClusterClient({ nodes: [url] });
