@@ -1,8 +1,10 @@
 // A backfill races an application that writes past the sidecar and through it. A model of what the
 // application was told it stored must match the index at the end.
 import { describe, expect, it } from "vitest";
+import { floatsText } from "../../sidecar/floats-text.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { ndjson, ok } from "./support/http.ts";
+import { vectorMapping } from "./support/opensearch.ts";
 import { eventually, useShop } from "./support/shop.ts";
 import { cosine, randomVectors } from "./support/vectors.ts";
 
@@ -41,7 +43,7 @@ describe.each(VERSIONS)("a backfill beside a busy application on %s", (version) 
       });
       const mappings = {
         _routing: { required: true },
-        properties: { own: { type: "dense_vector", dims: 3, similarity: "l2_norm" } },
+        properties: { own: vectorMapping(version, 3) },
       };
       await ok(shop.direct("PUT", `/${index}`, { settings: { number_of_shards: 3 }, mappings }));
       await ok(
@@ -114,7 +116,7 @@ describe.each(VERSIONS)("a backfill beside a busy application on %s", (version) 
           size: 2 * PRODUCTS,
           version: true,
           _source: { includes: ["*"] },
-          docvalue_fields: ["lookalike.*.vector"],
+          docvalue_fields: ["lookalike.*.vector*"],
         };
         return (await shop.direct("POST", `/${index}/_search`, search)).body.hits.hits.sort(
           (a, b) => a._id - b._id,
@@ -125,7 +127,8 @@ describe.each(VERSIONS)("a backfill beside a busy application on %s", (version) 
           from === "images" ? [...new Set(images)].map((url) => vectorOf.get(url)) : [own];
         const held = Object.keys(fields)
           .sort()
-          .map((field) => fields[field][0]);
+          .map((field) => fields[field][0])
+          .map((value) => (typeof value === "string" ? floatsText.decode(value) : value));
         const state = wanted.length > 0 ? "ready" : undefined;
         return (
           (lookalike?.state ?? undefined) === state &&

@@ -21,7 +21,7 @@ const step = (name, which, body?) => shop.admin("POST", path(name, `/models/${wh
 const submit = (job) => shop.admin("POST", "/_lookalike/jobs", job);
 const reasonOf = (reply) => `${reply.status} ${reply.body.error?.reason}`;
 const source = async (index, id) =>
-  (await shop.direct("GET", `/${index}/_doc/${id}?_source_exclude_vectors=false`)).body._source;
+  (await shop.direct("GET", `/${index}/_doc/${id}?_source_includes=*`)).body._source;
 const put = (index, id, document) => ok(shop.call("PUT", `/${index}/_doc/${id}`, document));
 const update = (index, id, doc) => ok(shop.call("POST", `/${index}/_update/${id}`, { doc }));
 const search = (index, lookalike) =>
