@@ -440,6 +440,15 @@ describe("brands", () => {
     });
   });
 
+  it("counts both routes in the latency metrics", async () => {
+    await shop.call("POST", "/labels/_lookalike/outfit", { ids: ["a", "b"] });
+    const { text } = await shop.admin("GET", "/_lookalike/metrics");
+    for (const kind of ["outfit", "brands"])
+      expect(text).toMatch(
+        new RegExp(`request_duration_seconds_count\\{.*kind="${kind}".*\\} [1-9]`),
+      );
+  });
+
   it("lists brands and their products for an admin", async () => {
     const { body } = await shop.admin("GET", `${path}?q=SUPP&size=1&from=1`);
     expect(body).toMatchObject({ total: 2, brands: [{ products: 30 }] });
