@@ -1,5 +1,6 @@
 import type { Logger } from "pino";
 import { messageOf } from "./errors.ts";
+import { prepareReindex } from "./indexing/reindex.ts";
 import type { HandleWrite } from "./indexing/writes.ts";
 import type { ProfileAdmin } from "./profiles/admin.ts";
 import type { Coverage } from "./profiles/coverage.ts";
@@ -50,6 +51,11 @@ export function createInterceptor(
     // Health checks and the like are no reason for background work to slow down.
     if (kind !== "other" && kind !== "nodes") parts.traffic.note();
     if ("barred" in route && route.barred) await refuseClause(exchange, route.barred);
+    if (kind === "reindex" && registry.all().length > 0) {
+      const body = await exchange.jsonBody();
+      // Whatever is wrong with the request, the cluster says so itself.
+      await prepareReindex(parts, exchange, body).catch((error) => log.error(messageOf(error)));
+    }
     switch (kind) {
       case "search":
       case "count":
