@@ -194,6 +194,8 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       ["PUT /_scripts/ends", { script: { lang: "mustache", source: { query } } }],
       ["PUT /_scripts/ends", { script: { lang: "mustache", source: template } }],
       ["PUT /_security/role/ends", { indices: [{ names: "ends", query: JSON.stringify(query) }] }],
+      ["PUT /_enrich/policy/ends", { match: { indices: "ends", query } }],
+      ["PUT /_watcher/watch/ends", { input: { search: { request: { body: { query } } } } }],
       ["PUT /_transform/ends", { source: { index: "ends", query } }],
     ])("where %s would store it", async (line, body) => {
       const reply = await shop.call(...line.split(" "), body);
