@@ -22,7 +22,7 @@ const shop = useShop(VERSIONS[0], {
 const reasonOf = (reply) => `${reply.status} ${reply.body.error?.reason}`;
 const submit = (job) => shop.admin("POST", "/_lookalike/jobs", job);
 const stored = async (index, id) =>
-  (await shop.direct("GET", `/${index}/_doc/${id}?_source_exclude_vectors=false`)).body;
+  (await shop.direct("GET", `/${index}/_doc/${id}?_source_includes=*`)).body;
 const stylesOf = async (index, id) => (await stored(index, id))._source.lookalike.private_v1.styles;
 async function done(job) {
   const finished = await shop.runJob(job);
