@@ -60,7 +60,7 @@ it("applies the edits of a large body in any order, also across its stretches", 
         return `${await list.applyTo(Buffer.from(whole))}` === expected;
       },
     ),
-    runs,
+    fuzzing(30),
   );
 });
 
