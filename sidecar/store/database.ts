@@ -4,12 +4,14 @@ import Sqlite from "better-sqlite3";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { isDiskFull } from "../disk.ts";
+import { LookalikeError } from "../errors.ts";
 
 const MIGRATIONS = fileURLToPath(new URL("../../drizzle", import.meta.url));
+const LOCKING = ["NORMAL", "EXCLUSIVE"] as const;
 
 export type Database = ReturnType<typeof drizzle<Record<string, never>>>;
 
-function open(file: string, locking: "NORMAL" | "EXCLUSIVE"): Database {
+function open(file: string, locking: (typeof LOCKING)[number]): Database {
   const database = drizzle(new Sqlite(file));
   try {
     database.$client.pragma(`locking_mode = ${locking}`);
@@ -31,10 +33,13 @@ function open(file: string, locking: "NORMAL" | "EXCLUSIVE"): Database {
 export function openDatabase(dataDir: string | undefined): Database {
   // With no name it is a temporary file, which goes with the process.
   const file = dataDir === undefined ? "" : join(dataDir, "lookalike.sqlite");
-  try {
-    return open(file, "NORMAL");
-  } catch (error) {
-    if (!isDiskFull(error)) throw error;
-    return open(file, "EXCLUSIVE");
+  for (const locking of LOCKING) {
+    try {
+      return open(file, locking);
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+    }
   }
+  const reason = "the disk of LOOKALIKE_DATA_DIR has no room to make or migrate the database";
+  throw new LookalikeError("disk_full", reason);
 }
