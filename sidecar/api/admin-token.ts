@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { LookalikeError } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 
@@ -14,7 +15,7 @@ export const readTokenFile = (dataDir: string): string => join(dataDir, "read-to
 
 function readOrMake(file: string): string {
   if (!existsSync(file))
-    writeFileSync(file, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
+    writeFileAtomic.sync(file, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
   const token = readFileSync(file, "utf8").trim();
   if (token) return token;
   throw new LookalikeError("invalid_settings", `${file} is empty: delete it to get a new token`);

@@ -20,10 +20,8 @@ const BEYOND_THE_PLUGIN = new Set([
 
 function requestFor(privilege: Privilege): [target: string, body: string] {
   if (privilege === "read") return ["_search?size=0", '{"query":{"match_none":{}}}'];
-  // A delete fetches nothing, and cannot be posted.
-  if (privilege === "index" || privilege === "delete")
-    return [`_update/-?${NEVER_APPLIES}`, '{"doc":{}}'];
-  return [`_doc/-?${NEVER_APPLIES}&pipeline=_none`, "{}"];
+  // For every kind of write: an index request may fail on its name before it has been judged.
+  return [`_update/-?${NEVER_APPLIES}`, '{"doc":{}}'];
 }
 
 export async function probe(post: Post, name: string, privilege: Privilege): Promise<boolean> {
