@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { fixture } from "../embedding/support.ts";
 import { boutiqueProfile, outfits, products } from "../integration/support/boutique.ts";
 import { idsOf, ok } from "../integration/support/http.ts";
@@ -26,6 +26,7 @@ async function straggler(path, document) {
   fleet.link.meddle = ({ url }) => url === path && new Promise((resolve) => (release = resolve));
   const writing = ok(fleet.follower.call("PUT", path, document));
   await eventually(() => release);
+  onTestFinished(() => release());
   return () => {
     release();
     return writing;
@@ -35,11 +36,13 @@ async function straggler(path, document) {
 describe("across sidecars", () => {
   it("a style bank is searched only once a follower's late write has it too", async () => {
     const land = await straggler("/looks/_doc/late", product);
-    const before = (await fleet.sidecars()).snapshot;
     const job = await fleet.startJob({ type: "train_outfits", profile: "looks", outfits, seed: 1 });
-    await eventually(async () => (await fleet.sidecars()).sidecars[1].snapshot > before);
+    const trained = () => fleet.primary.admin("GET", "/_lookalike/profiles/looks/outfits/models");
+    await eventually(async () => (await trained()).body.models.length > 0);
     await setTimeout(4_000);
+    // Every other product could have been written by now.
     expect((await fleet.job(job)).state).toBe("running");
+    expect((await privateOf("looks", product.id)).styles).toBeUndefined();
     await land();
     await fleet.done(job);
 

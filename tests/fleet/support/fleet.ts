@@ -37,7 +37,7 @@ async function startLink(node) {
  * A primary on all nodes and a follower on the last, with a state index of their own. The model is a
  * tiny one: these tests are about who does the work, and not about how good the vectors are.
  */
-export function useFleet(name) {
+export function useFleet(name, findNodes = async () => inject("engines")["9.2.0"].split(",")) {
   const fleet = { state: `state-of-${name}` };
   const all = [];
   const folders = [];
@@ -87,7 +87,7 @@ export function useFleet(name) {
   };
 
   beforeAll(async () => {
-    fleet.nodes = inject("engines")["9.2.0"].split(",");
+    fleet.nodes = await findNodes();
     fleet.direct = clientFor(fleet.nodes[0]);
     await fleet.direct("DELETE", `/${fleet.state}-v1`);
     fleet.images = await startImageHost();
