@@ -50,8 +50,11 @@ export type Waiting = Clearable<{
 
 export const WAITING = `${ROOT}.${PRIVATE}.waiting`;
 
-/** In place of a host: the product is finished, but for the model on standby. */
-export const STANDBY_HOST = 1;
+/**
+ * In place of a host: the product is finished, but for the model on standby. A small number would
+ * match a shop's searches over all fields.
+ */
+export const STANDBY_HOST = 2 ** 48;
 
 export const isForStandby = (waiting: Waiting | undefined): boolean =>
   waiting?.host === STANDBY_HOST;

@@ -217,6 +217,7 @@ describe("the read-only token", () => {
       "profiles",
       ...profile,
       "session",
+      "sidecars",
     ];
     expect(opened.sort()).toEqual(expected.map((path) => `get ${path}`));
     expect((await reader("GET", `/_lookalike/jobs/${audit.id}`)).body.result).toEqual({
