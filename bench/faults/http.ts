@@ -1,7 +1,9 @@
 import { setTimeout } from "node:timers/promises";
-import { request } from "undici";
+import { Agent, request } from "undici";
 
 const WAIT_MS = 240_000;
+/** Lets go of the connections that a burst has opened, which the soak would take for a leak. */
+const dispatcher = new Agent({ keepAliveMaxTimeout: 4_000 });
 
 /** `status` is 0 when no whole reply came. */
 export interface Reply<Body> {
@@ -36,6 +38,7 @@ export const callerOf =
     try {
       const reply = await request(url + path, {
         method,
+        dispatcher,
         body: payload,
         headers: { "content-type": type, ...shared, ...headers },
         signal: AbortSignal.timeout(timeoutMs),
