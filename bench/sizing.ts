@@ -2,7 +2,7 @@
 import { program } from "commander";
 import { readDataSet } from "./data-set.ts";
 import { bulkOf, serveImages } from "./image-host.ts";
-import { count, setStage, until } from "./stage.ts";
+import { count, setStage } from "./stage.ts";
 
 const BULK = 500;
 
@@ -41,25 +41,13 @@ try {
       const products = items
         .slice(first, first + BULK)
         .map((_, at) => ({ image: host.urlOf(first + at) }));
-      await through("POST", `/${index}/_bulk`, bulkOf(products, first));
+      // This client waits for the images, so that no second write leaves its history in the index.
+      await client.cluster("POST", `/${index}/_bulk`, bulkOf(products, first));
     }
   }
-  await until(async () => (await count(stage, "shop", "lookalike.state:ready")) === items.length);
-  // A copy holds no trace of the pending markers, as an index does once its history has expired.
-  await through(
-    "PUT",
-    "/shop_copy",
-    JSON.stringify({
-      settings,
-      mappings: JSON.parse((await direct("GET", "/shop/_mapping")).text).shop.mappings,
-    }),
-  );
-  await direct(
-    "POST",
-    "/_reindex?refresh",
-    JSON.stringify({ source: { index: "shop" }, dest: { index: "shop_copy" } }),
-  );
-  const [plain, enriched] = [await measure("plain"), await measure("shop_copy")];
+  const [plain, enriched] = [await measure("plain"), await measure("shop")];
+  const ready = await count(stage, "shop", "lookalike.state:ready");
+  if (ready !== items.length) throw new Error(`only ${ready} products are ready`);
   const added = Object.entries(enriched).map(
     ([name, bytes]) => [name, bytes - (plain[name] ?? 0)] as const,
   );
