@@ -23,10 +23,12 @@ function described(error: unknown, depth = 0): object {
   };
 }
 
-function secretsIn({ adminToken, readToken, upstream: { auth }, images }: Settings): string[] {
+function secretsIn(settings: Settings): string[] {
+  const { adminToken, readToken, sealKey, upstream, images } = settings;
+  const { auth } = upstream;
   const own = auth && ("apiKey" in auth ? auth.apiKey : auth.password);
   const ofStores = [...images.storeHeaders.values()].flatMap((headers) => Object.values(headers));
-  return [adminToken, readToken, own, ...ofStores].flatMap((secret) =>
+  return [adminToken, readToken, sealKey, own, ...ofStores].flatMap((secret) =>
     secret && secret.length >= SHORTEST_SECRET ? secret : [],
   );
 }
