@@ -40,7 +40,7 @@ async function obtainOpenSearch(version: string, options: DistributionOptions): 
   const { product, number, label } = releaseOf(version);
   const javaHome = await findJavaHome(version);
   if (!javaHome) {
-    const { oldest, newest } = product.java(Number.parseInt(number, 10));
+    const { oldest, newest } = product.java(number);
     throw new Error(`it needs a JDK ${oldest} ${newest < Infinity ? `to ${newest}` : "or later"}`);
   }
   const home = resolve(options.cacheDir, "opensearch", number);

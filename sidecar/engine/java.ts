@@ -19,7 +19,7 @@ interface Jdk {
  */
 export async function findJavaHome(engineVersion: string): Promise<string | undefined> {
   const { product, number } = releaseOf(engineVersion);
-  const { oldest, newest } = product.java(Number.parseInt(number, 10));
+  const { oldest, newest } = product.java(number);
   const suitable = async (programs: string[]): Promise<Jdk[]> =>
     (await Promise.all(programs.map(probe))).flatMap((jdk) =>
       jdk && jdk.major >= oldest && jdk.major <= newest ? jdk : [],

@@ -8,9 +8,15 @@ export interface Product {
   /** Answers 200 once the node serves requests. */
   readyPath: string;
   settings(secured: boolean): Record<string, string>;
-  /** The Java releases that run a major version of it. */
-  java(major: number): { oldest: number; newest: number };
+  /** The Java releases that run a version of it. */
+  java(number: string): { oldest: number; newest: number };
 }
+
+/** Older releases of both engines do not start on a later Java. */
+const LAST_WITH_SECURITY_MANAGER = 23;
+
+const isFrom = (first: string, number: string): boolean =>
+  number.localeCompare(first, "en", { numeric: true }) >= 0;
 
 const elasticsearch: Product = {
   name: "Elasticsearch",
@@ -23,7 +29,10 @@ const elasticsearch: Product = {
     "xpack.security.enabled": String(secured),
     "xpack.security.autoconfiguration.enabled": "false",
   }),
-  java: (major) => ({ oldest: major >= 9 ? 21 : 17, newest: Infinity }),
+  java: (number) => ({
+    oldest: isFrom("9", number) ? 21 : 17,
+    newest: isFrom("8.19", number) ? Infinity : LAST_WITH_SECURITY_MANAGER,
+  }),
 };
 
 const opensearch: Product = {
@@ -35,8 +44,10 @@ const opensearch: Product = {
     if (secured) throw new Error("conda-forge's build has no security plugin");
     return {};
   },
-  // Version 2 needs the security manager, which Java 24 took away.
-  java: (major) => (major >= 3 ? { oldest: 21, newest: Infinity } : { oldest: 11, newest: 23 }),
+  java: (number) =>
+    isFrom("3", number)
+      ? { oldest: 21, newest: Infinity }
+      : { oldest: 11, newest: LAST_WITH_SECURITY_MANAGER },
 };
 
 /** Of `9.2.0`, which is Elasticsearch, or of `opensearch-3.5.0`. */

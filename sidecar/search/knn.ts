@@ -20,7 +20,7 @@ export interface NeighbourSearch extends Filter {
   space: Space;
   slots: string[];
   /** Of the indices that are searched. */
-  dialects?: Dialect[];
+  dialects: Dialect[];
   /** Searched in place of the slots, as one vector for the whole product. */
   vectorField?: string;
   vector: ArrayLike<number>;
@@ -94,6 +94,6 @@ const QUERIES: Record<Dialect, (scoring: Scoring) => object> = {
 /** Scores a product by its best image. Matches the nearest `k` at least, and may match many more. */
 export function bestSlotQuery(search: NeighbourSearch, options: object = {}): object {
   const slots = knnBySlot(search);
-  const queries = (search.dialects ?? ["knn"]).flatMap((dialect) => slots.map(QUERIES[dialect]));
+  const queries = search.dialects.flatMap((dialect) => slots.map(QUERIES[dialect]));
   return { dis_max: { queries, ...options } };
 }

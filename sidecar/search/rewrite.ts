@@ -83,7 +83,7 @@ export function createClauseRewriter(parts: Parts): Rewrite {
       const searchWith = await prepareSearch(parts, request.caller, scope, { found, clause });
       const search = await searchWith(clause.k ?? defaultK(request, sections));
       plans.push(search.plan.name);
-      const oneKnn = search.slots.length === 1 && !search.dialects?.includes("script");
+      const oneKnn = search.slots.length === 1 && !search.dialects.includes("script");
       const inOneRequest = all.length === 1 && found.alone && oneKnn && takesKnnSection(request);
       if (!inOneRequest) {
         const groups = clause.k === undefined && !found.negated && groupsWanted(request, sections);
