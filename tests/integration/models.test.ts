@@ -326,8 +326,10 @@ describe("a change of model", () => {
 const limitFields = (index, limit) =>
   ok(shop.direct("PUT", `/${index}/_settings`, { "mapping.total_fields.limit": limit }));
 async function cramp(index) {
-  const { body } = await shop.direct("GET", `/${index}/_field_caps?fields=*&filters=-metadata`);
-  await limitFields(index, Object.keys(body.fields).length);
+  const { body } = await shop.direct("GET", `/${index}/_field_caps?fields=*`);
+  // OpenSearch cannot leave out the metadata fields.
+  const fields = Object.keys(body.fields).filter((name) => !/^_(?!lookalike)/.test(name));
+  await limitFields(index, fields.length);
 }
 
 it("keeps taking writes where the mapping has no room for the model on standby", async () => {
