@@ -26,10 +26,10 @@ export const importRate = (stage: Stage, path: string): Promise<object> =>
     importCatalogue({ client: stage.client, path, index: INDEX }),
   );
 
-/** One bulk whose images are fetched over HTTP, then the same products at new prices. */
-export async function bulkRates(stage: Stage, folder: string): Promise<object[]> {
+/** One bulk whose images are fetched over HTTP, then the same products at new prices. Each round has URLs of its own. */
+export async function bulkRates(stage: Stage, folder: string, round = 0): Promise<object[]> {
   const host = await serveImages(readDataSet(folder), stage.imagePort);
-  const index = "bench-urls";
+  const index = `bench-urls-${round}`;
   await stage.client.admin("PUT", `/_lookalike/profiles/${index}`, {
     indices: [index],
     images: ["image"],
@@ -37,7 +37,7 @@ export async function bulkRates(stage: Stage, folder: string): Promise<object[]>
   const send = (price: number): Promise<unknown> => {
     const products = Array.from({ length: IMAGES_BY_URL }, (_, at) => ({
       price,
-      image: host.urlOf(at),
+      image: host.urlOf(round * IMAGES_BY_URL + at),
     }));
     return stage.through("POST", `/${index}/_bulk?refresh`, bulkOf(products, 0));
   };

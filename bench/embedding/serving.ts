@@ -8,6 +8,8 @@ import { pictureOf } from "./default-network.ts";
 import { callsASecond, withEmbedder } from "./running.ts";
 import { modelRate } from "./speed.ts";
 
+/** During the first, a new Elasticsearch compiles its own code on the same cores. */
+const BULKS = 4;
 const STARTS = 3;
 const POLL_MS = 20;
 
@@ -21,19 +23,21 @@ export async function timePipeline(stage: Stage, folder: string, device: Device)
     await modelRate(embedder, batchSize, images),
     await callsASecond(async (at) => embedder.embed(await pixelsOf(at), "index"), 4 * batchSize),
   ]);
-  const [bulk] = (await bulkRates(stage, folder)) as [
-    Record<"products" | "ready" | "a second", number>,
-  ];
-  if (bulk.ready < bulk.products) throw new Error(`only ${bulk.ready} products became ready`);
-  const rates = {
-    "the model": model,
-    "decoding and the model": decoded,
-    "URLs to documents": bulk["a second"],
-  };
-  const percent = (rate: number): number => Math.round((100 * bulk["a second"]) / rate);
-  console.table(
-    Object.entries(rates).map(([measure, rate]) => ({ measure, rate, "% reached": percent(rate) })),
-  );
+  console.log(`Images a second: the model ${model}; decoding and the model ${decoded}`);
+  const rows: object[] = [];
+  for (let round = 0; round < BULKS; round++) {
+    const [bulk] = (await bulkRates(stage, folder, round)) as [
+      Record<"products" | "ready" | "a second", number>,
+    ];
+    if (bulk.ready < bulk.products) throw new Error(`only ${bulk.ready} products became ready`);
+    const percent = (rate: number): number => Math.round((100 * bulk["a second"]) / rate);
+    rows.push({
+      "URLs to documents": bulk["a second"],
+      "% of the model": percent(model),
+      "% of decoding and the model": percent(decoded),
+    });
+  }
+  console.table(rows);
 }
 
 function isAlive(pid: number): boolean {
