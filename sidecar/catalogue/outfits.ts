@@ -132,6 +132,11 @@ export async function readOutfits(file: TextFile, encoding?: string): Promise<Ou
     if (ids.some((id) => ROUNDED_ID.test(id)))
       return "A spreadsheet has rounded an id: save the column as text";
     const columns = entry.values.filter(([name]) => holdsIds(name));
+    const unnumbered = columns
+      .map(([name]) => name)
+      .filter((name) => is("item", name) && !/\d/.test(name));
+    if (new Set(unnumbered.map(essence)).size > 1)
+      return `Both ${unnumbered.join(" and ")} could hold the product's id: keep one, or number them as item_1, item_2`;
     const isOneProduct =
       columns.length === 1 && ids.length === 1 && is("item", columns[0]?.[0] ?? "");
     const key = isOneProduct ? first("outfit") : entry.line;

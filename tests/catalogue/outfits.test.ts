@@ -32,5 +32,6 @@ test.each([
   ["a,b\nc,d", /outfit_id,product_id/],
   ["product_id\na\nb", /Line 2: The product has no outfit_id/],
   ['[\n  ["a"\n', /one JSON value/],
+  ["outfit_id,product_id,sku\n1,a,x\n1,b,y", /Both product_id and sku/],
   [Buffer.from("items\né|a", "latin1"), /not utf-8/],
 ])("refuses %j", (text, reason) => expect(read(text)).rejects.toThrow(reason));
