@@ -30,6 +30,7 @@ export async function acrossShops(
   console.log(`${label}: ${task.asked.length} brands among ${others.length}`);
   console.table({
     ours,
+    "ours, as one shop": await selfRetrieval({ ...task, asOneShop: true }, SETTINGS),
     "ours, by plain cosine": await selfRetrieval(task, { ...SETTINGS, discountsHubs: false }),
     simple: await selfRetrieval(task, SIMPLE),
     published: await selfRetrieval(task, PUBLISHED),

@@ -21,13 +21,23 @@ export interface Evaluation {
   chance: Retrieval;
 }
 
-/** Each of `asked` looks for its name among `others`. `rest` are the asking shop's other brands. */
+interface Task {
+  asked: BrandTexts[];
+  others: BrandTexts[];
+  /** The asking shop's other brands. */
+  rest?: BrandTexts[];
+  /** Scores them as a trained model would if one index held both, knowing nothing of shops. */
+  asOneShop?: boolean;
+}
+
+/** Each of `asked` looks for its name among `others`. */
 export async function selfRetrieval(
-  { asked, others, rest = [] }: { asked: BrandTexts[]; others: BrandTexts[]; rest?: BrandTexts[] },
+  { asked, others, rest = [], asOneShop }: Task,
   settings: Settings,
 ): Promise<Retrieval> {
   const profiles = await profilesOf([...others, ...asked, ...rest], settings);
-  const scoresOf = await scorerOf({ ...profiles, secondShop: others.length }, settings);
+  const secondShop = asOneShop ? undefined : others.length;
+  const scoresOf = await scorerOf({ ...profiles, secondShop }, settings);
   const ranks = asked.map(({ name }, at) => {
     const scores = scoresOf(others.length + at).subarray(0, others.length);
     const own = scores[others.findIndex((other) => other.name === name)] as number;
