@@ -2,7 +2,6 @@
 import { Readable } from "node:stream";
 import { execaNode, getOneMessage, type Message, sendMessage } from "execa";
 import { type entryBeside, serveParent } from "../child-process.ts";
-import { tensorFlowEnvironment } from "../embedding/tensorflow/installation.ts";
 import { type ErrorCode, LookalikeError } from "../errors.ts";
 
 export type Task<Input, Result> = (
@@ -15,33 +14,24 @@ const bytesOf = ({ buffer, byteOffset, byteLength }: Float32Array): Uint8Array =
 
 type Report<Result> = { share: number } | { result: Result } | { refusal: [ErrorCode, string] };
 
-interface Run {
+export interface Run {
   signal: AbortSignal;
   onProgress: (share: number) => void;
   /** For the task's `readFloats`. A message would be copied four times on its way. */
   floats?: Float32Array[];
-}
-
-/** Libraries are looked for as a process starts, so a task cannot set this up for itself. */
-function environment(): NodeJS.ProcessEnv {
-  try {
-    // The learnt heads are too small for a GPU, whose memory the embedder needs.
-    return tensorFlowEnvironment("cpu");
-  } catch {
-    // The binding is optional.
-    return {};
-  }
+  /** Added to this process's. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** `entry` calls `runTask`. Input and result may hold typed arrays. */
 export async function runInChild<Input, Result>(
   { url, execArgv }: ReturnType<typeof entryBeside>,
   input: Input,
-  { signal, onProgress, floats = [] }: Run,
+  { signal, onProgress, floats = [], env }: Run,
 ): Promise<Result> {
   const child = execaNode(url, {
     nodeOptions: execArgv,
-    env: environment(),
+    env,
     ipcInput: input as Message,
     input: Readable.from(floats.map(bytesOf)),
     cancelSignal: signal,

@@ -6,10 +6,11 @@ import { loadTensorFlow } from "../embedding/tensorflow/binding.ts";
 import { tensorFlowEnvironment } from "../embedding/tensorflow/installation.ts";
 import { joined } from "./dense.ts";
 
-/** WebAssembly needs no native install, and trains these small networks in seconds. */
-export async function startTensorFlow(): Promise<void> {
+/** WebAssembly needs no native install, and trains these small networks in seconds. Returns its name. */
+export async function startTensorFlow(): Promise<string> {
   if (!(await tf.setBackend("wasm")))
     throw new Error("TensorFlow.js could not start its WebAssembly back end");
+  return tf.getBackend();
 }
 
 /**
@@ -25,8 +26,7 @@ export async function startFastestTensorFlow(): Promise<string> {
   } catch {
     // The package is optional, and is installed without its binding.
   }
-  await startTensorFlow();
-  return tf.getBackend();
+  return startTensorFlow();
 }
 
 export const tensorOf = (rows: ArrayLike<number>[]): tf.Tensor =>

@@ -19,7 +19,7 @@
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import type { RandomGenerator } from "pure-rand/types/RandomGenerator";
 import { createDealer } from "../learning/batches.ts";
-import { startFastestTensorFlow } from "../learning/tensorflow.ts";
+import { startFastestTensorFlow, startTensorFlow } from "../learning/tensorflow.ts";
 import { sharesOf } from "./attributes.ts";
 import type { OutfitModel } from "./model.ts";
 import { learnPairings } from "./pairing.ts";
@@ -48,6 +48,8 @@ export interface Lesson {
   labels?: { ids: string[]; label: string }[];
   embedder: string;
   seed: number;
+  /** Leaves the native binding alone. */
+  portable?: boolean;
 }
 
 /** The figures are from held-out outfits, which the model has not learnt from. */
@@ -88,7 +90,7 @@ export async function learnOutfits(
   requireEnoughOutfits(usable);
   const labelled = lesson.labels?.length ? labelledLooks(lesson) : undefined;
   if (labelled) requireStyles(labelled.map(({ label }) => label));
-  const backend = await startFastestTensorFlow();
+  const backend = await (lesson.portable ? startTensorFlow() : startFastestTensorFlow());
   const random = xoroshiro128plus(lesson.seed);
   const run = { random, progress };
   const { training, heldOut } = holdOut(usable.outfits, random);

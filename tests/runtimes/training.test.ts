@@ -1,26 +1,15 @@
 // This needs the native binding, and fails without it: `npm run build-tensorflow`.
 import { expect, test } from "vitest";
-import { entryBeside } from "../../sidecar/child-process.ts";
-import { runInChild } from "../../sidecar/jobs/child.ts";
+import { trainInChild } from "../../sidecar/recommending/outfits/train-in-child.ts";
 import { createWardrobe, DIMS } from "../outfits/wardrobe.ts";
 
-const job = new URL("../../sidecar/recommending/outfits/train-job.ts", import.meta.url).href;
 const { lesson, labels } = createWardrobe();
 
-const train = () =>
-  runInChild(
-    entryBeside(job, "train-main"),
-    {
-      ...lesson,
-      labels,
-      dims: DIMS,
-      products: lesson.products.map(({ vector: _, ...product }) => product),
-    },
-    {
-      signal: new AbortController().signal,
-      floats: lesson.products.map(({ vector }) => vector),
-      onProgress: () => {},
-    },
+const train = (env?) =>
+  trainInChild(
+    { ...lesson, labels, dims: DIMS },
+    { signal: new AbortController().signal, onProgress: () => {} },
+    env,
   );
 
 test("a job's process learns outfits on the native binding, and a seed repeats its model", async () => {
@@ -30,4 +19,11 @@ test("a job's process learns outfits on the native binding, and a seed repeats i
   expect(report.pairs.model).toBeGreaterThan(report.pairs.count_tables + 0.05);
   expect(report.styles.style_vector).toBeGreaterThan(0.9);
   expect((await train()).file === file).toBe(true);
+});
+
+test("a process that the binding's environment kills is followed by one on WebAssembly", async () => {
+  const { report, warning } = await train({ NODE_OPTIONS: "--require ./no-such-library" });
+  expect(report.backend).toBe("wasm");
+  expect(report.fill_in_the_blank.model).toBeGreaterThan(0.65);
+  expect(warning).toMatch(/native binding failed/);
 });

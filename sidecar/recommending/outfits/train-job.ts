@@ -1,31 +1,22 @@
 import { z } from "zod";
 import type { ListedOutfit } from "../../catalogue/outfits.ts";
-import { entryBeside } from "../../child-process.ts";
 import { invalidRequest, LookalikeError } from "../../errors.ts";
 import { inTurns } from "../../indexing/in-turns.ts";
-import { runInChild } from "../../jobs/child.ts";
 import { type JobContext, type JobType, seedOption } from "../../jobs/job-type.ts";
 import { STEPS, stageOf } from "../../jobs/progress.ts";
-import type { Lesson, Report } from "../../outfits/learn.ts";
-import type { KnownProduct } from "../../outfits/product.ts";
+import type { Report } from "../../outfits/learn.ts";
 import { requireEnoughOutfits, usableOutfits } from "../../outfits/sample.ts";
 import type { Layout } from "../../profiles/stored-shape.ts";
 import type { Parts } from "../parts.ts";
 import type { OutfitReport } from "../reports.ts";
 import { productsToWrite, writeAndActivate, writeOptions } from "./activation.ts";
 import { gatherLesson } from "./lesson.ts";
+import { trainInChild } from "./train-in-child.ts";
 
 /** Of a request for a job, and of an uploaded file. */
 export const MAX_OUTFIT_BYTES = 16 * 1024 * 1024;
 /** Outfits with more ids than this are counted by the job, and not while the request waits. */
 const IDS_COUNTED_AT_ONCE = 20_000;
-
-/** The vectors go apart from it. */
-export type Errand = Omit<Lesson, "products"> & {
-  products: Omit<KnownProduct, "vector">[];
-  dims: number;
-};
-export type Trained = { file: string; report: Report };
 
 export const productId = z
   .union(
@@ -121,16 +112,10 @@ export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
       options,
       stageOf(context, 0, 0.1),
     );
-    const products = lesson.products.map(({ vector: _, ...product }) => product);
     const { progress } = stageOf(context, 0.1, 1);
-    const { file, report } = await runInChild<Errand, Trained>(
-      entryBeside(import.meta.url, "train-main"),
-      { ...lesson, products, dims: layout.space.dims },
-      {
-        signal,
-        floats: lesson.products.map(({ vector }) => vector),
-        onProgress: (share) => progress(share, 1),
-      },
+    const { file, report, warning } = await trainInChild(
+      { ...lesson, dims: layout.space.dims },
+      { signal, onProgress: (share) => progress(share, 1) },
     );
     const stored = {
       file: Buffer.from(file),
@@ -138,7 +123,7 @@ export function createTrainOutfitsJob(parts: Parts): JobType<TrainOptions> {
     };
     return {
       model: trained.add(layout, "outfits", stored),
-      warnings: [...warnings, ...doubtsAbout(report)],
+      warnings: [...warnings, ...(warning ? [warning] : []), ...doubtsAbout(report)],
     };
   }
 

@@ -3,7 +3,7 @@
 import { readFloats, runTask } from "../../jobs/child.ts";
 import { learnOutfits } from "../../outfits/learn.ts";
 import { formatOutfitModel } from "../../outfits/model-file.ts";
-import type { Errand, Trained } from "./train-job.ts";
+import type { Errand, Trained } from "./train-in-child.ts";
 
 await runTask<Errand, Trained>(async ({ dims, ...lesson }, progress) => {
   const floats = await readFloats(lesson.products.length * dims);
