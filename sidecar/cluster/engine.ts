@@ -32,7 +32,9 @@ const compare = (a: string, b: string): number => a.localeCompare(b, "en", { num
 /** Elasticsearch does not name itself in a refusal, so this asks what every user may ask. */
 async function withoutNodes(client: Client) {
   const { headers } = await client.security.authenticate({}, REQUEST).catch((error) => {
-    if (statusOf(error)) return error;
+    // A gateway's error has no product header either, and a wrong dialect is for good.
+    const status = statusOf(error);
+    if (status && status < 500 && status !== 408 && status !== 429) return error;
     throw clusterError("ask for the cluster's name", error);
   });
   return { headers, body: undefined };

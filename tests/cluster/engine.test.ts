@@ -24,7 +24,8 @@ async function standIn(cluster) {
     const { status = 200, headers, nodes = [] } = cluster;
     // Elasticsearch names itself only in a reply that is no refusal.
     const granted = headers && request.url.startsWith("/_security");
-    response.writeHead(granted ? 200 : status, {
+    const failed = request.url.startsWith("/_security") ? cluster.gateway : undefined;
+    response.writeHead(granted ? 200 : (failed ?? status), {
       "content-type": "application/json",
       ...(granted && headers),
     });
@@ -54,6 +55,11 @@ it("goes by the product header and the index's own version without the monitor p
   expect([8_521_000, 8_525_000].map((id) => dialectFor(elastic, id))).toEqual(["script", "knn"]);
   const other = await readEngine((await standIn({ status: 403 })).client);
   expect([other.name, dialectFor(other, 137_267_827)]).toEqual(["OpenSearch", "script"]);
+});
+
+it.each([429, 502, 503])("does not take a gateway's %i for OpenSearch", async (gateway) => {
+  const { client } = await standIn({ status: 403, gateway });
+  await expect(readEngine(client)).rejects.toMatchObject({ passing: true });
 });
 
 it("refuses to start in front of an engine that is too old", async () => {
