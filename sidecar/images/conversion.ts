@@ -23,16 +23,29 @@ const pool = new Tinypool({
   maxThreads: PROCESSES,
   idleTimeout: IDLE_MS,
 });
+// A process ended while it was idle, or before it was ready for the image that is queued for it.
+pool.on("error", () => pool.cancelPendingTasks());
 // The wait for a process does not count against an image's time.
 const turns = pLimit(PROCESSES);
 
+/** Throws only what the image is not to blame for, so that it is tried again. */
+async function inProcess(conversion: Conversion): Promise<Converted> {
+  const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
+  try {
+    return await pool.run(conversion, { signal });
+  } catch (cause) {
+    if (signal.aborted) throw new Error("timeout", { cause });
+    const reason = `The process that decodes ${conversion.coder} did not start or was killed, as when memory runs out`;
+    throw new LookalikeError("internal", reason, { cause });
+  }
+}
+
 export const convertPhoto = (conversion: Conversion): Promise<Picture> =>
   turns(async () => {
-    const signal = AbortSignal.timeout(TIMEOUT_SECONDS * 1000);
-    const converted: Converted = await pool.run(conversion, { signal }).catch((cause) => {
-      throw signal.aborted ? new Error("timeout", { cause }) : cause;
-    });
+    const converted = await inProcess(conversion);
     if ("pixels" in converted) return converted;
-    const { code, reason } = converted;
+    const { code, reason, trapped } = converted;
+    // The decoder's memory cannot be trusted with the next photo.
+    if (trapped) await pool.recycleWorkers();
     throw code ? new LookalikeError(code, reason) : new Error(reason);
   });

@@ -19,7 +19,7 @@ export interface Conversion {
   coder: MagickFormat;
   wanted: Wanted;
 }
-export type Converted = Picture | { reason: string; code: ErrorCode | false };
+export type Converted = Picture | { reason: string; code: ErrorCode | false; trapped: boolean };
 
 serveParent();
 const wasm = createRequire(import.meta.url).resolve("@imagemagick/magick-wasm/magick.wasm");
@@ -42,8 +42,11 @@ export default async function convert(conversion: Conversion): Promise<Converted
   try {
     return await fitPhoto(asTiff(conversion), conversion.wanted);
   } catch (error) {
-    // After a trap the decoder's memory cannot be trusted with the next photo.
-    if (error instanceof Error && error.name === "RuntimeError") process.exit(1);
-    return { reason: messageOf(error), code: error instanceof LookalikeError && error.code };
+    const trapped = error instanceof Error && error.name === "RuntimeError";
+    return {
+      reason: messageOf(error),
+      code: error instanceof LookalikeError && error.code,
+      trapped,
+    };
   }
 }

@@ -29,6 +29,8 @@ function decodingFailure(cause: unknown, format: string, maxPixels: number): Loo
     return new LookalikeError(
       "image_timeout",
       `The ${format} image took more than ${TIMEOUT_SECONDS} s to decode`,
+      // It is the clock's time, and decoders yield to all else on a busy machine.
+      { passing: true },
     );
   }
   return new LookalikeError("image_unreadable", `The ${format} image is truncated or damaged`, {
