@@ -28,6 +28,16 @@ export interface Examined extends Embedding {
   withPicture(): Promise<Embedded>;
 }
 
+/** Profiles share no results, or a writer to one would get the vectors of another's withdrawn images. */
+export interface ImageKey {
+  profile: string;
+  model: ModelInfo;
+  url: string;
+}
+
+export const keyText = ({ profile, model, url }: ImageKey): string =>
+  `${profile} ${model.id} ${url}`;
+
 /** The steps from a URL to a vector, which queries and products each schedule their own way. */
 export interface ImageWork {
   load(url: string, known?: Validators, timer?: Timer, options?: FetchOptions): Promise<Download>;
@@ -39,8 +49,8 @@ export interface ImageWork {
     timer?: Timer,
   ): Promise<Examined>;
   embedText(model: ModelInfo, text: string): Promise<Float32Array>;
-  cached(model: ModelInfo, url: string): ImageRecord | undefined;
-  remember(model: ModelInfo, url: string, record: ImageRecord): void;
+  cached(image: ImageKey): ImageRecord | undefined;
+  remember(image: ImageKey, record: ImageRecord): void;
 }
 
 interface Parts {
@@ -67,8 +77,7 @@ export function createImageWork({
 }: Parts): ImageWork {
   // Products get three of Node's four threads, so that a search's photo never queues behind them.
   const decodeTurns = { search: pLimit(Infinity), index: pLimit(2), background: pLimit(1) };
-  const keyOf = (model: ModelInfo, url: string): Buffer =>
-    createHash("sha256").update(`${model.id} ${url}`).digest();
+  const keyOf = (image: ImageKey): Buffer => createHash("sha256").update(keyText(image)).digest();
 
   /** A full disk must not cost a write or a search. */
   function usingCache<T>(use: () => T): T | undefined {
@@ -106,7 +115,7 @@ export function createImageWork({
       return { ...embedding, withPicture };
     },
     embedText: (model, text) => embedders.of(model).embedText(text),
-    cached: (model, url) => usingCache(() => cache.get(keyOf(model, url))),
-    remember: (model, url, record) => usingCache(() => cache.set(keyOf(model, url), record)),
+    cached: (image) => usingCache(() => cache.get(keyOf(image))),
+    remember: (image, record) => usingCache(() => cache.set(keyOf(image), record)),
   };
 }

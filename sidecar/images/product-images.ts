@@ -9,7 +9,7 @@ import { Timer } from "../metrics/timer.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import type { Download } from "./fetcher.ts";
 import { createHostTurns } from "./host-turns.ts";
-import { digestOf, type Embedded, type ImageWork } from "./image-work.ts";
+import { digestOf, type Embedded, type ImageKey, type ImageWork, keyText } from "./image-work.ts";
 import { hostKey } from "./references.ts";
 
 /** For each priority. This many hosts can be slow at once, and it bounds the files in memory. */
@@ -21,9 +21,7 @@ const KEPT_FILES = { maxSize: 64 * 2 ** 20, ttl: 60_000, ttlAutopurge: true };
 /** The model on standby has turns of its own, so that its pace holds up nothing else. */
 type ProductPriority = "index" | "background" | "standby";
 
-export interface ProductImage {
-  url: string;
-  model: ModelInfo;
+export interface ProductImage extends ImageKey {
   /** With it, the host is asked whether the file has changed. */
   known?: ImageRecord;
   /** The model on standby will ask for it next. */
@@ -102,15 +100,14 @@ export function createProductImages(
     priority: ProductPriority,
     timer: Timer,
   ): Promise<{ record: ImageRecord; outcome: "unchanged" | "embedded" }> {
-    const { url, model, known } = image;
+    const { model, known } = image;
     const { bytes, etag, modified } = await load(image, priority, timer);
     if (!bytes) return { record: known as ImageRecord, outcome: "unchanged" };
     const digest = digestOf(bytes);
-    const same =
-      known && [known, work.cached(model, url)].find((record) => record?.digest === digest);
+    const same = known && [known, work.cached(image)].find((record) => record?.digest === digest);
     const { vector, colors } = same ?? summaryOf(await embed(model, bytes, priority, timer));
     const record = { vector, colors, digest, etag, modified };
-    work.remember(model, url, record);
+    work.remember(image, record);
     return { record, outcome: same ? "unchanged" : "embedded" };
   }
 
@@ -141,8 +138,8 @@ export function createProductImages(
     priority: ProductPriority,
     timer?: Timer,
   ): Promise<ImageRecord> {
-    const key = `${image.model.id} ${image.url}`;
-    const done = running.get(key) ?? work.cached(image.model, image.url);
+    const key = keyText(image);
+    const done = running.get(key) ?? work.cached(image);
     if (done) {
       monitor.images("product", "cached");
       return timer?.during("queue", Promise.resolve(done)) ?? done;
@@ -178,8 +175,7 @@ export function createProductImages(
     }
 
     return (image) => {
-      const { url, model, known } = image;
-      const key = `${model.id} ${known ? known.digest : "new"} ${url}`;
+      const key = `${image.known ? image.known.digest : "new"} ${keyText(image)}`;
       const pending = asked.get(key) ?? start(image);
       asked.set(key, pending);
       return pending;

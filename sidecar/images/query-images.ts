@@ -5,7 +5,13 @@ import type { Monitor } from "../metrics/monitor.ts";
 import { Timer } from "../metrics/timer.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import type { Crop } from "./decoder.ts";
-import { digestOf, type Embedded, type Examined, type ImageWork } from "./image-work.ts";
+import {
+  digestOf,
+  type Embedded,
+  type Examined,
+  type ImageKey,
+  type ImageWork,
+} from "./image-work.ts";
 import { summaryOf } from "./product-images.ts";
 import { inlineImage, withinLimit } from "./references.ts";
 
@@ -17,24 +23,26 @@ const LIFE_MS = 5 * 60_000;
 /** The caller whom a query's photo is for. */
 export interface Asker {
   identity(): string;
-  /** Whether a product that they can read has the image at this URL. */
-  sees(url: string): Promise<boolean>;
+  /** The profile of a product that they can read and that has the image at this URL, if any. */
+  seesIn(url: string): Promise<string | undefined>;
 }
 
 type Inline = { base64: string } | { bytes: Buffer };
 /** `keyed` says that a profile's template, and not the caller, wrote the URL's query string. */
-type Linked = { url: string; keyed?: boolean };
+type Linked = { url: string; profile: string; keyed?: boolean };
 /** Without an asker it is for the sidecar's own work. */
 export type QueryImage = (Linked | Inline) & { model: ModelInfo; crop?: Crop; asker?: Asker };
 
 /**
- * Whether the image may come from the products' cache, or with a store's credentials. Any other
+ * Set when the image may come from a profile's cache, or with a store's credentials. Any other
  * is fetched as a stranger would fetch it, so that it tells nothing of hidden products.
  */
-async function isTrusted(image: QueryImage): Promise<boolean> {
-  if (!("url" in image)) return false;
-  const trusted = (await image.asker?.sees(image.url)) ?? true;
-  if (trusted || !image.keyed) return trusted;
+async function asProductImage(image: QueryImage): Promise<ImageKey | undefined> {
+  if (!("url" in image)) return undefined;
+  const { asker, model, url } = image;
+  const profile = asker ? await asker.seesIn(url) : image.profile;
+  if (profile !== undefined) return { profile, model, url };
+  if (!image.keyed) return undefined;
   const reason =
     "no product that the caller can read has this image, and the profile's url_template, which may hold a key, serves only those: give a whole URL";
   throw new LookalikeError("not_found", reason);
@@ -89,7 +97,7 @@ export function createQueryImages(
     }
   }
 
-  const examine = (image: QueryImage, trusted: boolean, timer?: Timer): Promise<Examined> =>
+  const examine = (image: QueryImage, product?: ImageKey, timer?: Timer): Promise<Examined> =>
     admitted(async (claim) => {
       try {
         let streamed = 0;
@@ -97,7 +105,7 @@ export function createQueryImages(
           claim(count);
           streamed += count;
         };
-        const options = { anonymous: !trusted, onBytes };
+        const options = { anonymous: !product, onBytes };
         const bytes =
           "url" in image
             ? ((await work.load(image.url, undefined, timer, options)).bytes as Buffer)
@@ -128,19 +136,21 @@ export function createQueryImages(
     async (given: QueryImage, timer = new Timer()): Promise<Result> => {
       const { model, crop } = given;
       const image = "url" in given ? given : { model, bytes: inline(given), crop };
-      async function read(): Promise<Result> {
-        const trusted = await isTrusted(image);
+      async function read(product?: ImageKey): Promise<Result> {
         // The products' cache knows only whole photos.
-        const record = trusted && "url" in image && !crop && work.cached(model, image.url);
-        if (!record) return ofExamined(await examine(image, trusted, timer));
+        const record = product && !crop && work.cached(product);
+        if (!record) return ofExamined(await examine(image, product, timer));
         monitor.images("query", "cached");
         return ofRecord(record);
       }
       const photo = "url" in image ? `url ${digestOf(image.url)}` : digestOf(image.bytes);
       const cut = [crop?.left, crop?.top, crop?.width, crop?.height];
       const key = [name, ownerOf(given.asker), model.id, photo, ...cut].join();
-      const known = recent.get(key) as Promise<Result> | undefined;
-      if (!known) return kept(key, read());
+      let known = recent.get(key) as Promise<Result> | undefined;
+      // Outside the work that searches share, since it is cancelled with this one's request.
+      const product = known ? undefined : await asProductImage(image);
+      known ??= recent.get(key) as Promise<Result> | undefined;
+      if (!known) return kept(key, read(product));
       monitor.images("query", "cached");
       // Another search may still be working on it.
       return timer.during("queue", known);
@@ -155,7 +165,7 @@ export function createQueryImages(
       ({ withPicture }) => withPicture().then(summaryOf),
     ),
     embedded: async (image, timer) =>
-      (await examine(image, await isTrusted(image), timer)).withPicture(),
+      (await examine(image, await asProductImage(image), timer)).withPicture(),
     text(model, words, timer = new Timer(), asker) {
       const key = `${ownerOf(asker)} ${model.id} text ${digestOf(words)}`;
       const known = recent.get(key) as Promise<Float32Array> | undefined;

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
+import type { ImageKey } from "../images/image-work.ts";
 import type { ImageBatch, ProductImages } from "../images/product-images.ts";
 import { hostKey } from "../images/references.ts";
 import { Timer } from "../metrics/timer.ts";
@@ -62,6 +63,12 @@ export const PLACEHOLDER_ERROR = "The image is the placeholder";
 
 export const isImage = (source: Source): source is ImageSource => "url" in source;
 
+const keyIn = ({ profile, space }: Layout, url: string): ImageKey => ({
+  profile: profile.name,
+  model: space.model as ModelInfo,
+  url,
+});
+
 function ownSlot(
   space: Space,
   label: string,
@@ -111,7 +118,7 @@ export function createSlotFiller(
           ownRecord(layout.space, stored, fingerprint)
         )
           continue;
-        const record = images.cached(layout.space.model as ModelInfo, url);
+        const record = images.cached(keyIn(layout, url));
         if (record) known.set(fingerprint, record);
         else unknown.set(fingerprint, url);
       }
@@ -131,7 +138,7 @@ export function createSlotFiller(
   return async (layout, subjects, filling) => {
     const { fetch, revalidate, onUnchecked } = filling;
     const { space } = layout;
-    const forModel = { model: space.model as ModelInfo, wantedAgain: layout.standby !== undefined };
+    const wantedAgain = layout.standby !== undefined;
     const known = await knownImages(layout, subjects, filling);
     // Thousands of products may share one placeholder.
     const slotsByRecord = new Map<ImageRecord, StoredSlot>();
@@ -155,8 +162,9 @@ export function createSlotFiller(
         if (fetch && (!record || revalidate)) {
           // What the host confirms goes to the cache, and from there to every document.
           const doubtful = own && !sealedIn(space)(url, own);
-          const before = doubtful ? images.cached(forModel.model, url) : record;
-          record = (await fetch({ ...forModel, url, known: before })) ?? record;
+          const key = keyIn(layout, url);
+          const before = doubtful ? images.cached(key) : record;
+          record = (await fetch({ ...key, wantedAgain, known: before })) ?? record;
         }
       } catch (error) {
         if (!(error instanceof LookalikeError)) log.error({ err: error }, "an image failed");

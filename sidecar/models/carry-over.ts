@@ -58,9 +58,10 @@ async function carryPlaceholder(
   if (url === undefined || !space.model) return;
   // The URL may show a real photo by now.
   const { layout: old } = indices[0] as CoveredIndex;
-  const seen = await queryImages.embedded({ model: old.space.model as ModelInfo, url });
+  const image = { profile: layout.profile.name, url };
+  const seen = await queryImages.embedded({ ...image, model: old.space.model as ModelInfo });
   if (placeholders.find(old, seen.vector) !== placeholder.name) return;
-  const { vector } = await queryImages.embedded({ model: space.model, url });
+  const { vector } = await queryImages.embedded({ ...image, model: space.model });
   const scope = {
     post: postWith(background.client, signal),
     index: indices.map(({ name }) => name).join(),

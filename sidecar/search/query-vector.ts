@@ -30,7 +30,7 @@ export function imageToEmbed(target: Target, { url, image = "", bytes, crop }: P
   const template = layout.profile.url_template;
   const whole = imageUrl(url, template);
   const keyed = whole !== url.trim() && template?.includes("?");
-  return { model, crop, asker, url: whole, keyed };
+  return { model, crop, asker, url: whole, profile: layout.profile.name, keyed };
 }
 
 /** The weighted sum, at unit length: Rocchio's relevance feedback. */

@@ -52,13 +52,13 @@ export async function readStoredVectors(
   return (id) => new Float32Array(onlyPicture(id, named(id)).vector);
 }
 
-/** Whether the scope shows a product that has the image at this URL. */
-export async function showsImage(
+/** The profile of a product that the scope shows and that has the image at this URL, if any. */
+export async function profileShowing(
   scope: Scope,
   { space, slots, indices }: Pick<Target, "space" | "slots" | "indices">,
   url: string,
-): Promise<boolean> {
-  if (slots.length === 0) return false;
+): Promise<string | undefined> {
+  if (slots.length === 0) return undefined;
   const source = fingerprint(url);
   const filter = [
     // The caller may be free to write such fields to an index that no profile covers.
@@ -67,6 +67,7 @@ export async function showsImage(
   ];
   // A runtime field could pose as a fingerprint.
   const body = { size: 1, query: { bool: { filter } }, runtime_mappings: undefined };
-  const reply = await searchIn<{ hits?: object }>(unrouted(scope), body, "hits.hits._id");
-  return reply.hits !== undefined;
+  type Reply = { hits?: { hits: { _index: string }[] } };
+  const reply = await searchIn<Reply>(unrouted(scope), body, "hits.hits._index");
+  return indices.find(({ name }) => name === reply.hits?.hits[0]?._index)?.layout.profile.name;
 }

@@ -9,7 +9,7 @@ import type { Caller } from "../proxy/caller.ts";
 import type { Rights } from "../proxy/rights.ts";
 import { type Scope, searchIn } from "./neighbours.ts";
 import { createReadableFinder } from "./readable.ts";
-import { showsImage } from "./stored-vectors.ts";
+import { profileShowing } from "./stored-vectors.ts";
 
 /** What a clause searches. */
 export interface Target {
@@ -80,7 +80,7 @@ export function createTargetFinder(
     const found = await readable.named(caller, patterns.join()).catch(() => undefined);
     const layouts = found?.covered.map((index) => index.layout) ?? [];
     const layout = chooseLayout(layouts, label, { profile: profile ?? layouts[0]?.profile.name });
-    const asker = { identity: caller.identity, sees: async () => false };
+    const asker = { identity: caller.identity, seesIn: async () => undefined };
     return { layout, space: layout.space, indices: [], slots: [], filtered: true, asker };
   }
 
@@ -114,7 +114,7 @@ export function createTargetFinder(
       slots,
       asker: {
         identity: caller.identity,
-        sees: (url) => showsImage(scope, { space, slots, indices }, url),
+        seesIn: (url) => profileShowing(scope, { space, slots, indices }, url),
       },
       filtered:
         pinned || !!routing || !!preference?.startsWith("_shards") || indices.some(throughFilter),

@@ -40,3 +40,12 @@ test.each([
   expect(new Set(await Promise.all(waiting))).toEqual(new Set([200]));
   expect(await status(places)).toBe(200);
 });
+
+test("a search that is cancelled does not fail another one for the same photo", async () => {
+  const { images, release } = stalled(1);
+  const ask = (seesIn) => images.vector({ model, url: "a", asker: { identity: () => "", seesIn } });
+  const searches = [ask(() => Promise.reject(new Error("cancelled"))), ask(async () => undefined)];
+  release();
+  const outcomes = await Promise.allSettled(searches);
+  expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "fulfilled"]);
+});

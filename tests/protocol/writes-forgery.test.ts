@@ -5,6 +5,36 @@ import { eventually, useShop } from "../integration/support/shop.ts";
 
 const YAML = { "content-type": "application/yaml" };
 
+describe.each(VERSIONS)(
+  "a writer who knows another profile's withdrawn image, on %s",
+  (version) => {
+    const shop = useShop(version);
+
+    it("gets its vector from no write, worker or search", async () => {
+      const url = shop.images.url(0, "withdrawn");
+      for (const name of ["lessee-a", "lessee-b"]) await shop.profile(name, { images: ["image"] });
+      await ok(shop.call("PUT", "/lessee-a/_doc/1", { image: url }));
+      await ok(shop.call("DELETE", "/lessee-a/_doc/1?refresh"));
+      shop.images.answer(url, (_request, response) => response.writeHead(404).end());
+      const stateOf = async (path) => (await shop.call("GET", path)).body._source.lookalike.state;
+      for (const wait of ["50", "0"]) {
+        const path = `/lessee-b/_doc/${wait}`;
+        await ok(shop.call("PUT", `${path}?refresh`, { image: url }, { "lookalike-wait": wait }));
+        await eventually(async () => (await stateOf(path)) !== "pending");
+        expect(await stateOf(path)).toBe("failed");
+      }
+      for (const index of ["lessee-b", "lessee-a,lessee-b"]) {
+        const reply = await shop.call("POST", `/${index}/_search`, {
+          query: { lookalike: { url } },
+        });
+        expect(reply.text).toContain("HTTP 404");
+      }
+      await ok(shop.call("PUT", "/lessee-a/_doc/2", { image: url }));
+      expect(await stateOf("/lessee-a/_doc/2"), "its own profile's cache").toBe("ready");
+    });
+  },
+);
+
 describe.each(VERSIONS)("a caller who forges the added field, on %s", (version) => {
   // With no cache to speak of, every vector comes from the cluster or from the host.
   const shop = useShop(version, { LOOKALIKE_IMAGE_CACHE_ENTRIES: "1" });
