@@ -72,7 +72,7 @@ export function ProfileActions({ profile }: { profile: Profile }): ReactElement 
         label="Delete"
         button={{ size: "small" }}
         title={`Delete ${profile.name}`}
-        about="Its searches by photo fail from then on, and its writes are no longer enriched. Its trained models, codebooks, color corrections, placeholders and reports are deleted with it. Products keep what was added: to strip that, run “lookalike remove” first."
+        about="Its searches by photo fail from then on, and its writes are no longer enriched. Its trained models, uploaded outfits, codebooks, color corrections, placeholders and reports are deleted with it. Products keep what was added: to strip that, run “lookalike remove” first."
         confirm="Delete"
         done="The profile is deleted"
         act={() => admin(ofProfile(profile.name), { method: "DELETE" })}

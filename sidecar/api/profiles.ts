@@ -147,7 +147,9 @@ export function profileRoutes(background: Background, tagging: Tagging): Routes 
     {
       method: "delete",
       path: "/{name}",
-      summary: "Delete a profile. Documents keep what was added to them",
+      summary: "Delete a profile, and all that was trained or corrected for it",
+      description:
+        "Its jobs are cancelled. Its trained models, outfits, codebooks, color corrections, placeholders and reports cannot be brought back. Documents keep what was added to them.",
       request: { params },
       responses: { 200: json(acknowledged, "Deleted") },
     },

@@ -67,7 +67,7 @@ async function profileFor(
   const found = await findProfile(client, index);
   const unknown = imageField?.find((field) => !found?.images?.includes(field));
   if (found && unknown) {
-    const reason = `Profile ${found.name} covers ${index}, and does not read images from ${unknown}. To start again: lookalike profiles --delete ${found.name}`;
+    const reason = `Profile ${found.name} covers ${index}, and does not read images from ${unknown}. Add it to [images] with PUT /_lookalike/profiles/${found.name}. Or start again, losing its trained models and color corrections: lookalike profiles --delete ${found.name}`;
     throw new LookalikeError("conflict", reason);
   }
   if (found) return found.name;

@@ -98,7 +98,10 @@ export function statusCommand(): Command {
 export function profilesCommand(): Command {
   return new Command("profiles")
     .description("print the profiles as JSON")
-    .option("--delete <name>", "delete this one first; its products keep what was added")
+    .option(
+      "--delete <name>",
+      "delete this one first, with its trained models, outfits, codebooks, color corrections, placeholders and reports; its products keep what was added",
+    )
     .addOption(urlOption())
     .action(async ({ url, delete: name }: Flags) => {
       const client = await createAdminClient(readSettings(process.env), url);
