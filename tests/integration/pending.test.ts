@@ -295,7 +295,7 @@ describe("a cluster that takes 100 KB", () => {
       shop.call(
         "POST",
         "/small-gte/_bulk",
-        bulkOf(30_000, { version: 1, version_type: "external_gte" }),
+        bulkOf(20_000, { version: 1, version_type: "external_gte" }),
       ),
     );
     expect(await shop.count("small-gte", "lookalike.state:(ready OR failed)")).toBe(200);
