@@ -31,6 +31,8 @@ export function readAll(
   setting?: string,
 ): Promise<Buffer> {
   return new Promise((resolve, reject) => {
+    // Its error has been and gone.
+    if (message.errored) return reject(message.errored);
     const capacity = Number(message.headers["content-length"] ?? maxBytes);
     if (capacity > maxBytes) return reject(tooLarge(maxBytes, setting));
     let chunks: Buffer[] = [];

@@ -11,6 +11,7 @@ type Metered = IncomingMessage & { [SHARE]?: Share };
 export interface Share {
   /** Throws `overloaded` when other requests have left no room. */
   take(bytes: number): void;
+  /** For good: work that outlives its request takes nothing more. */
   release(): void;
 }
 
@@ -19,17 +20,23 @@ export function createBodyMemory(maxBytes: number): (request: IncomingMessage) =
   let held = 0;
   return (request: Metered) => {
     let own = 0;
-    function release(): void {
+    let isOver = false;
+    function giveBack(): void {
       held -= own;
       own = 0;
     }
+    function release(): void {
+      isOver = true;
+      giveBack();
+    }
     function take(bytes: number): void {
+      if (isOver) return;
       held += bytes;
       own += bytes;
       // Alone it would be refused for ever. The limit on one body bounds it.
       if (held <= maxBytes || own <= FREE_BYTES || own === held) return;
       // At once, or all the bodies that are arriving together would be refused together.
-      release();
+      giveBack();
       const reason = `request bodies of over ${maxBytes} bytes are in flight (LOOKALIKE_MAX_BUFFERED_MB): try again`;
       throw new LookalikeError("overloaded", reason);
     }
