@@ -140,6 +140,7 @@ export function createWriteHandler(parts: Parts): HandleWrite {
   }
 
   async function handle(exchange: Exchange, route: WriteRoute, share: Share): Promise<void> {
+    await exchange.holdBody();
     const body = await exchange.jsonBody();
     const deadline = new AbortController();
     const patienceMs = waitAskedFor(exchange) ?? waitMs;

@@ -71,11 +71,16 @@ export class Exchange {
     return createCaller(this.#upstream, this.request.rawHeaders, this.timer, cancelWith);
   }
 
+  /** Node drops what is unread of a body when its client leaves, so a write holds it in any format. */
+  async holdBody(): Promise<Body> {
+    this.#body ??= await readBody(this.request, this.#maxBodyBytes, this.timer);
+    return this.#body;
+  }
+
   /** Absent for other formats (CBOR, SMILE, YAML), which pass through unread. */
   async jsonBody(): Promise<Buffer | undefined> {
     if (!isJsonType(this.request.headers["content-type"])) return undefined;
-    this.#body ??= await readBody(this.request, this.#maxBodyBytes, this.timer);
-    return this.#body.plain;
+    return (await this.holdBody()).plain;
   }
 
   /** Counts the parts of a new body as they are made, since a short request can ask for many. */
@@ -94,7 +99,7 @@ export class Exchange {
 
   /** Resolves once the cluster has answered, which may be before the client has read it all. */
   async forward(changes: Changes = {}): Promise<void> {
-    if (this.#response.destroyed && !(changes.outlivesClient && this.request.complete)) return;
+    if (this.#response.destroyed && !(changes.outlivesClient && this.#body)) return;
     await this.relay(await this.send(changes), changes);
   }
 

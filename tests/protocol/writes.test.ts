@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { beforeAll, describe, expect, it, vi } from "vitest";
@@ -108,6 +110,26 @@ describe.each(VERSIONS)("the write protocol on %s", (version) => {
       await shop.runJob({ type: "refresh", profile: "wp", index: "wp-comment" }),
     ).toMatchObject({ state: "done" });
   });
+
+  it.each([
+    ["a delete", "DELETE", "Content-Length: 0", ""],
+    ["a YAML write", "PUT", "Content-Type: application/yaml\r\nContent-Length: 4", "n: 1"],
+  ])(
+    "carries out %s whose client leaves while it waits, and then the next write",
+    { timeout: 60_000 },
+    async (_, method, headers, body) => {
+      const path = `/wp-left/_doc/${method}`;
+      const release = shop.images.hold(image(0, method));
+      const first = shop.call("PUT", path, { image: image(0, method) });
+      await eventually(() => shop.images.fetched.includes(`/0.jpg?${method}`));
+      const socket = connect(new URL(shop.sidecar.url).port, "127.0.0.1");
+      socket.end(`${method} ${path} HTTP/1.1\r\nHost: a\r\n${headers}\r\n\r\n${body}`);
+      await once(socket.resume(), "close");
+      release();
+      await ok(first);
+      expect((await shop.call("PUT", path, { n: 2 })).body._version).toBe(3);
+    },
+  );
 
   describe("images", () => {
     it("answers a bulk whose products share one stalled image, and fetches that once", async () => {
