@@ -8,6 +8,7 @@ import {
 import { createRecentCache } from "../recent-cache.ts";
 import { mappedSlots } from "./dialect.ts";
 import type { Registry } from "./registry.ts";
+import { ADDED_FIELDS } from "./status-fields.ts";
 import { eachModel, type Layout, PRIVATE, ROOT } from "./stored-shape.ts";
 
 /** How long a change made on the cluster directly can go unnoticed. */
@@ -56,7 +57,10 @@ export function createCoverage(client: Client, registry: Registry): Coverage {
 
   async function current(expression: string): Promise<Lookup> {
     const ownVectorFields = registry.all().flatMap(({ profile }) => profile.vector?.field ?? []);
-    const indices = await describeIndices(client, expression, [ROOT, ...ownVectorFields]);
+    const indices = await describeIndices(client, expression, [
+      ...ADDED_FIELDS,
+      ...ownVectorFields,
+    ]);
     if (indices === "hidden" || indices.length === 0) {
       const writeLayout = registry.naming([withoutDateMath(expression)]);
       return { found: indices === "hidden" ? indices : "none", covered: [], writeLayout };

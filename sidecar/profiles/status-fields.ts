@@ -12,6 +12,8 @@ import { PRIVATE, ROOT, type Stored } from "./stored-shape.ts";
 
 /** In the mapping only, never in a document. */
 export const INDEXED = `_${ROOT}`;
+/** At the top of a mapping. */
+export const ADDED_FIELDS = [ROOT, INDEXED];
 /** Under the private fields: holds the copies. */
 export const STATUS = "status";
 
@@ -33,10 +35,16 @@ export function storedJson(stored: Stored | null): string {
   return quickJson({ ...stored, [PRIVATE]: { ...stored[PRIVATE], [STATUS]: copies } });
 }
 
-/** A `binary` field is itself neither indexed nor searched. */
+/**
+ * A `binary` field is itself neither indexed nor searched. Under a synthetic source it has doc values
+ * by default, and would then refuse the whole document, since its text is no base64.
+ */
 export const copiesMapping: estypes.MappingObjectProperty = {
   properties: Object.fromEntries(
-    KEYS.map((key) => [key, { type: "binary", copy_to: `${INDEXED}.${ROOT}.${key}` }]),
+    KEYS.map((key) => [
+      key,
+      { type: "binary", doc_values: false, copy_to: `${INDEXED}.${ROOT}.${key}` },
+    ]),
   ),
 };
 
