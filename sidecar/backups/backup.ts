@@ -6,7 +6,15 @@ import { create, replace } from "tar";
 import { messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
 import { version as release } from "../version.ts";
-import { DATABASE, MANIFEST, type Manifest, refusal, UPLOAD } from "./format.ts";
+import {
+  checkUploads,
+  DATABASE,
+  digestOfFile,
+  MANIFEST,
+  type Manifest,
+  refusal,
+  UPLOAD,
+} from "./format.ts";
 
 function using<T>(database: Sqlite.Database, work: (database: Sqlite.Database) => T): T {
   try {
@@ -51,19 +59,27 @@ export async function backUp(dataDir: string, file: string, overwrite: boolean):
     const profiles = copyDatabase(join(dataDir, DATABASE), join(staging, DATABASE));
     // After the database, and never changed or deleted, so none that it knows of is missed.
     const uploads = await uploadsIn(dataDir);
+    await checkUploads(dataDir, uploads).catch((cause) => {
+      const advice = "import that image again, or delete its file";
+      throw refusal(`${dataDir} cannot be backed up: ${messageOf(cause)}: ${advice}`, cause);
+    });
+    if (existsSync(join(dataDir, SEAL_KEY_FILE)))
+      await copyFile(join(dataDir, SEAL_KEY_FILE), join(staging, SEAL_KEY_FILE));
+    const digests: Manifest["digests"] = {};
+    for (const name of await readdir(staging))
+      digests[name] = await digestOfFile(join(staging, name));
     const contents: Manifest = {
       version: 1,
       release,
       created_at,
       profiles,
       images: uploads.length,
+      digests,
     };
     await writeFile(join(staging, MANIFEST), JSON.stringify(contents));
-    if (existsSync(join(dataDir, SEAL_KEY_FILE)))
-      await copyFile(join(dataDir, SEAL_KEY_FILE), join(staging, SEAL_KEY_FILE));
 
     const entries = await readdir(staging);
-    const options = { file: join(staging, "archive"), portable: true, strict: true };
+    const options = { file: join(staging, "archive"), portable: true, strict: true, follow: true };
     await create({ ...options, cwd: staging }, entries);
     if (uploads.length > 0) await replace({ ...options, cwd: dataDir }, uploads);
     const archive = await open(options.file, "r+");

@@ -1,4 +1,7 @@
 /** A backup is a tar file of these entries. */
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { basename, join } from "node:path";
 import { z } from "zod";
 import { LookalikeError } from "../errors.ts";
 
@@ -13,8 +16,22 @@ export const manifest = z.object({
   created_at: z.iso.datetime(),
   profiles: z.array(z.string()),
   images: z.int(),
+  /** The SHA-256 of the database and of the seal key. Tar checks only its own headers. */
+  digests: z.record(z.string(), z.string()),
 });
 export type Manifest = z.infer<typeof manifest>;
 
 export const refusal = (reason: string, cause?: unknown): LookalikeError =>
   new LookalikeError("invalid_backup", reason, { cause });
+
+export async function digestOfFile(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const piece of createReadStream(path)) hash.update(piece);
+  return hash.digest("hex");
+}
+
+export async function checkUploads(folder: string, uploads: string[]): Promise<void> {
+  for (const path of uploads)
+    if ((await digestOfFile(join(folder, path))) !== basename(path))
+      throw new Error(`${path} is damaged`);
+}

@@ -1,16 +1,24 @@
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { extract } from "tar";
 import { ZodError } from "zod";
 import { invalidRequest, messageOf } from "../errors.ts";
-import { digestOf } from "../fleet/snapshot.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
 import { type Database, openDatabase } from "../store/database.ts";
 import { createJobStore } from "../store/jobs.ts";
 import { ANY_SNAPSHOT, createPublicationStore } from "../store/publications.ts";
-import { DATABASE, MANIFEST, type Manifest, manifest, refusal, UPLOAD } from "./format.ts";
+import {
+  checkUploads,
+  DATABASE,
+  digestOfFile,
+  MANIFEST,
+  type Manifest,
+  manifest,
+  refusal,
+  UPLOAD,
+} from "./format.ts";
 
 export interface Restored extends Manifest {
   cancelledJobs: string[];
@@ -54,9 +62,11 @@ async function unpack(
   const contents = manifest.parse(JSON.parse(await readFile(join(cwd, MANIFEST), "utf8")));
   if (uploads.length !== contents.images)
     throw new Error(`it holds ${uploads.length} of its ${contents.images} images`);
-  for (const path of uploads)
-    if (digestOf(await readFile(join(cwd, path))) !== basename(path))
-      throw new Error(`${path} is damaged`);
+  for (const name of [DATABASE, SEAL_KEY_FILE]) {
+    const found = existsSync(join(cwd, name)) ? await digestOfFile(join(cwd, name)) : undefined;
+    if (found !== contents.digests[name]) throw new Error(`its ${name} is damaged or missing`);
+  }
+  await checkUploads(cwd, uploads);
   return { contents, uploads };
 }
 
@@ -106,8 +116,8 @@ export async function restore(dataDir: string, file: string, force: boolean): Pr
       });
     // One may have started meanwhile.
     if (holds(DATABASE)) refuseIfRunning(dataDir);
-    // A log that has lost its database would be played into this one.
-    const replaced = [DATABASE, `${DATABASE}-wal`].some(holds)
+    // A log that has lost its database would be played into this one, and a lone key be lost.
+    const replaced = [DATABASE, `${DATABASE}-wal`, SEAL_KEY_FILE].some(holds)
       ? await setAside(dataDir)
       : undefined;
     for (const path of [...uploads, SEAL_KEY_FILE, DATABASE]) {

@@ -2,6 +2,7 @@ import {
   existsSync,
   readdirSync,
   readFileSync,
+  rmSync,
   statSync,
   symlinkSync,
   writeFileSync,
@@ -88,11 +89,13 @@ it.each([
   ["cut in the database", (text) => text.slice(0, 20_000)],
   ["cut before its images", (text) => text.slice(0, text.lastIndexOf("images/"))],
   ["changed in an image", (text) => text.replace(PHOTO, PHOTO.toUpperCase())],
+  ["changed in the database", (text) => text.replaceAll("remove", "rewove")],
+  ["changed in the seal key", (text, key) => text.replace(key, "0".repeat(64))],
   ["of a later format", (text) => text.replace('{"version":1,"release"', '{"version":2,"release"')],
 ])("changes nothing for a file that is %s", async (_, harm) => {
-  const { dataDir, file } = await backedUp();
+  const { dataDir, file, key } = await backedUp();
   const before = readdirSync(dataDir).filter((name) => !/-(wal|shm)$/.test(name));
-  writeFileSync(file, harm(readFileSync(file, "latin1")), "latin1");
+  writeFileSync(file, harm(readFileSync(file, "latin1"), key), "latin1");
   await expect(restore(dataDir, file, true)).rejects.toThrow(/cannot be restored: \S/);
   expect(readdirSync(dataDir)).toEqual(before);
 });
@@ -112,4 +115,27 @@ it("neither overwrites a file nor backs up an empty folder", async () => {
   const { dataDir, file } = await backedUp();
   await expect(backUp(dataDir, file, false)).rejects.toThrow(/--force/);
   await expect(backUp(temporaryFolder(), file, true)).rejects.toThrow(/holds no database/);
+});
+
+it("keeps a seal key that it replaces, also where there is no database", async () => {
+  const dataDir = temporaryFolder();
+  const key = readOrMakeSealKey({ dataDir });
+  const { replaced } = await restore(dataDir, (await backedUp()).file, false);
+  expect(readOrMakeSealKey({ dataDir: replaced })).toBe(key);
+});
+
+it("makes no backup that could not be restored, and keeps the last good one", async () => {
+  const { dataDir, file, upload } = await backedUp();
+  writeFileSync(join(dataDir, "images", upload.slice(0, 2), upload), "damaged");
+  await expect(backUp(dataDir, file, true)).rejects.toThrow(`${upload} is damaged`);
+  expect(await restore(temporaryFolder(), file, false)).toMatchObject({ images: 1 });
+});
+
+it("saves the content of an image that is a link", async () => {
+  const { dataDir, file, upload } = await backedUp();
+  const path = join(dataDir, "images", upload.slice(0, 2), upload);
+  rmSync(path);
+  symlinkSync(join(folderWith({ photo: PHOTO }), "photo"), path);
+  await backUp(dataDir, file, true);
+  expect(await restore(temporaryFolder(), file, false)).toMatchObject({ images: 1 });
 });
