@@ -108,9 +108,11 @@ export function createUpstream(addresses: string[], ca?: Buffer, patience = PATI
     const isStreamed = call.body !== undefined && !Buffer.isBuffer(call.body);
     const repeatable = !isStreamed && isRepeatable(call.method, call.target);
     let failure: unknown;
-    for (const node of inTurn()) {
+    const candidates = inTurn();
+    for (const node of candidates) {
       try {
-        return await sendTo(node, call, repeatable);
+        // The last may only be slow, and no other is left to take the request.
+        return await sendTo(node, call, repeatable && node !== candidates.at(-1));
       } catch (error) {
         failure = error;
         if (closed || call.cancelWith?.destroyed) break;

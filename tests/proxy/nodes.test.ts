@@ -15,7 +15,7 @@ async function node(name, { frozen = false, replyMs = 0 } = {}) {
   const self = { frozen, seen: [] };
   const server = createServer(async ({ method, url }, response) => {
     if (method !== "HEAD") self.seen.push(`${method} ${url}`);
-    if (self.frozen) return;
+    if (self.frozen || (self.isDeaf && method === "HEAD")) return;
     if (method !== "HEAD") await setTimeout(replyMs);
     response.setHeader("X-Elastic-Product", "Elasticsearch").end(name);
   });
@@ -66,6 +66,17 @@ it("gives up a write on a frozen node, and sends it to no other", async () => {
 it("waits for a slow reply from a node that answers its probes", async () => {
   const slow = await node("slow", { replyMs: patience.giveUpMs + 2 * patience.probeMs });
   expect(await upstreamOf(slow).proxy("POST", "/shop/_forcemerge")).toBe("slow");
+});
+
+it("leaves a search with the last node that it can try, though that misses a probe", async () => {
+  const nodes = await Promise.all(["a", "b"].map((name) => node(name, { replyMs: 1_100 })));
+  for (const each of nodes) each.isDeaf = true;
+  // The second to be asked stays deaf, while the first recovers.
+  const [second, first] = nodes;
+  const reply = upstreamOf(...nodes).proxy("POST", "/shop/_search");
+  await vi.waitFor(() => expect(second.seen).toHaveLength(1), { interval: 5, timeout: 5_000 });
+  first.isDeaf = false;
+  expect(await reply).toBe("a");
 });
 
 it.each([
