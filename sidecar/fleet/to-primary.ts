@@ -22,15 +22,20 @@ export interface ToPrimary {
   close(): void;
 }
 
+function unavailable(what: string, cause?: unknown): LookalikeError {
+  // Only the code, as callers with no token see this too.
+  const code = `${(cause as { cause?: NodeJS.ErrnoException } | undefined)?.cause?.code}`;
+  const why = /CERT|SIGNATURE/.test(code)
+    ? `whose certificate is not trusted (${code}): it must name the host of LOOKALIKE_PRIMARY_URL, and a private CA goes in NODE_EXTRA_CA_CERTS`
+    : "which did not answer";
+  return new LookalikeError("sidecar_unavailable", `${what} the primary, ${why}`, { cause });
+}
+
 export function createToPrimary(
   url: string,
   { maxBytes, timeoutMs }: Settings["images"],
 ): ToPrimary {
   const primary = createUpstream([url]);
-  const unavailable = (what: string, cause?: unknown): LookalikeError =>
-    new LookalikeError("sidecar_unavailable", `${what} the primary, which did not answer`, {
-      cause,
-    });
   const send = (call: Call): Promise<IncomingMessage> =>
     primary.send({ ...call, headers: [...call.headers, FORWARDED, "1"] });
 
