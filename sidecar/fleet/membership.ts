@@ -57,7 +57,8 @@ export function createMembership(parts: Parts): Membership {
   const isLeased = (of: keyof typeof leasedUntil): boolean =>
     self.role === "primary" || performance.now() < leasedUntil[of];
 
-  async function beat(): Promise<void> {
+  /** Resolves to whether it has asked the others to wait for this sidecar. */
+  async function beat(): Promise<boolean> {
     const { learnt, sent } = facts.toTell(role.isPublished());
     const snapshot = role.snapshot();
     // A follower is waited for as long as its lease lets it write.
@@ -86,6 +87,7 @@ export function createMembership(parts: Parts): Membership {
     } catch (error) {
       log.warn({ err: error }, "the versioning of an index could not be stored");
     }
+    return entry.problem === null;
   }
 
   function explain(error: unknown): string {
@@ -104,16 +106,21 @@ export function createMembership(parts: Parts): Membership {
       });
       await role.step(roster.members());
       leasedUntil.searches = until;
-      await beating;
-      leasedUntil.writes = until;
+      const isAwaited = await beating;
       if (trouble) log.info("in step with the other sidecars");
       trouble = undefined;
+      if (isAwaited) {
+        leasedUntil.writes = until;
+        return;
+      }
     } catch (error) {
       const reason = explain(error);
       if (reason !== trouble) log.error(`out of step with the other sidecars: ${reason}`);
       trouble = reason;
       throw outOfStep(reason, error);
     }
+    // That heartbeat still told of the trouble, so the primary could move on without us.
+    return round();
   }
   const sync = (): Promise<void> => (next ??= inTurn(round));
 

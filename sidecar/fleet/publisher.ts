@@ -59,12 +59,16 @@ export function createPublisher({ state, database, self, log }: Options): Role {
     const head = await state.readHead();
     refuseRival(head, members);
     const { snapshot, parts } = current();
-    const isSame = head?.snapshot === snapshot;
-    if (isSame && head.holder === self.id && published?.snapshot === snapshot) return;
+    // Numbers keep rising even where the index has been lost, or put back to an earlier copy.
+    const held = Math.max(published?.number ?? 0, ...members.map((member) => member.snapshot));
+    const isSame = head?.snapshot === snapshot && head.number >= held;
+    if (isSame && head.holder === self.id && published?.snapshot === snapshot) {
+      // A part may have been deleted, as by a clearing that a frozen node ran late.
+      if (members.some(({ alive, problem }) => alive && problem)) await state.addParts(parts);
+      return;
+    }
 
-    // Numbers keep rising even where the index has been lost.
-    const numbers = [head?.number ?? 0, ...members.map((member) => member.snapshot)];
-    const number = isSame ? head.number : Math.max(...numbers) + 1;
+    const number = isSame ? head.number : Math.max(head?.number ?? 0, held) + 1;
     await state.addParts(parts);
     // Both, and first: after a crash either may be the head.
     if (!isSame) publications.set(head ? [head.snapshot, snapshot] : [snapshot]);

@@ -84,7 +84,7 @@ export function createStateIndex(client: Client, index: string, secret: string):
         // As below.
       }
       throw outOfStep(
-        `the part [${id}] in [${index}] is damaged: delete it, and restart the primary`,
+        `the part [${id}] in [${index}] is damaged: delete it, and the primary sends it again`,
       );
     },
     async addParts(parts) {
