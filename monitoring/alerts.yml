@@ -31,6 +31,24 @@ groups:
           summary: "The model {{ $labels.model }} on {{ $labels.instance }} is not running"
           description: Searches by photo fail and new products wait. GET /_lookalike/health has the reason.
 
+      - alert: LookalikeDegraded
+        expr: lookalike_degraded{part=~"cluster|disk"} == 1
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} has trouble with its {{ $labels.part }}"
+          description: A node does not answer, or the data folder's disk is nearly full. GET /_lookalike/health has the reason.
+
+      - alert: LookalikeOutOfStep
+        expr: lookalike_fleet_in_step == 0
+        for: 2m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.instance }} cannot use the state index"
+          description: Such a follower refuses writes to covered indices, and such a primary admin changes. Its log has the reason.
+
       - alert: LookalikeSlowSearches
         expr: |
           histogram_quantile(0.95, sum by (instance, kind, le) (

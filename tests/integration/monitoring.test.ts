@@ -3,9 +3,11 @@ import { readFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { userInfo } from "node:os";
 import { join } from "node:path";
+import { Registry } from "prom-client";
 import { afterAll, beforeAll, describe, expect, inject, it, onTestFinished } from "vitest";
 import { latency } from "../../sidecar/api/latency.ts";
 import { createSidecarClient } from "../../sidecar/cli/sidecar-client.ts";
+import { createOverview } from "../../sidecar/fleet/overview.ts";
 import { VERSIONS } from "./support/engines.ts";
 import { clientFor, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
@@ -117,7 +119,10 @@ describe("metrics", () => {
   });
 
   it("hold every name, label and value that the dashboard and the alerts use", async () => {
-    const text = await scrape();
+    // A single sidecar has no gauges of a fleet.
+    const ofFleet = new Registry();
+    createOverview({}, { trouble: () => {}, members: () => [] }, { snapshot: () => 1 }, ofFleet);
+    const text = `${await scrape()}\n${await ofFleet.metrics()}`;
     const labelsOf = (metric) =>
       [...text.matchAll(new RegExp(`^${metric}(?:\\{(.*)\\})? `, "gm"))].map(
         ([, all]) => all ?? "",
