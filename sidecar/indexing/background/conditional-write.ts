@@ -6,6 +6,7 @@ import { slotsIn } from "../../profiles/stored-shape.ts";
 import { impossibleUpdate } from "../destinations.ts";
 import type { Method, Versionings } from "../versioning.ts";
 import { documentKey, type WriteOrder } from "../write-order.ts";
+import { expiringName, hasExpired } from "./expiring-name.ts";
 import { bulkLines, type Patch } from "./operations.ts";
 import type { ReadDocuments, Reference, StoredDocument } from "./read-documents.ts";
 
@@ -132,6 +133,11 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
   ): Promise<Outcome[]> {
     let room = Math.min(MAX_BULK_BYTES, await parts.sizeLimit()) - NO_AUTO_CREATE.length;
     const { index, method } = await checkIndex(known, changes);
+    // Before the last check, so that any delete which that misses is remembered past the deadline.
+    const target =
+      method === "same_version"
+        ? await expiringName(client, index.name, index.gcDeletesMs / 2, signal)
+        : index.name;
     // A write that is passing through has read the document, and relies on what it saw.
     const keyOf = ({ document }: Change): string => documentKey(index.name, document.id);
     const free = changes.filter((change) => !order.isTaken(keyOf(change)));
@@ -146,7 +152,7 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
         lines.set(change, text);
       }
       const items =
-        lines.size > 0 ? await send(index, [...lines.values(), NO_AUTO_CREATE].join("")) : [];
+        lines.size > 0 ? await send(target, [...lines.values(), NO_AUTO_CREATE].join("")) : [];
       const replies = new Map(
         [...lines.keys()].map((change, at) => [change, Object.values(items[at] ?? {})[0]]),
       );
@@ -162,11 +168,8 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
     }
   }
 
-  /** Never sent twice or abandoned: a late copy could land after the application's next write. */
-  async function send(
-    { name }: CoveredIndex,
-    bulkBody: string,
-  ): Promise<estypes.BulkResponse["items"]> {
+  /** Never sent twice: a late copy could land after the application's next write. */
+  async function send(target: string, bulkBody: string): Promise<estypes.BulkResponse["items"]> {
     const querystring = {
       pipeline: "_none",
       timeout: WRITE_TIMEOUT,
@@ -174,11 +177,19 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
     };
     const request = {
       method: "POST",
-      path: `/${encodeURIComponent(name)}/_bulk`,
+      path: `/${encodeURIComponent(target)}/_bulk`,
       querystring,
       bulkBody,
     };
-    return (await client.transport.request<estypes.BulkResponse>(request, { maxRetries: 0 })).items;
+    try {
+      return (await client.transport.request<estypes.BulkResponse>(request, { maxRetries: 0 }))
+        .items;
+    } catch (cause) {
+      if (!hasExpired(cause)) throw cause;
+      const reason =
+        "a rewrite came too late to be safe: a node is stalling, or the nodes' clocks differ";
+      throw new LookalikeError("cluster_unavailable", reason, { cause, passing: true });
+    }
   }
 
   return write;
