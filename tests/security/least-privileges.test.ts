@@ -1,12 +1,11 @@
-import { subscribe, unsubscribe } from "node:diagnostics_channel";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { drawGarment, garments } from "../../sidecar/demo/garments.ts";
-import { outfitsOf } from "../../sidecar/demo/outfits.ts";
 import { fixture } from "../embedding/support.ts";
 import { clientFor, ok } from "../integration/support/http.ts";
 import { eventually } from "../integration/support/shop.ts";
 import { load } from "../integration/support/vectors.ts";
-import { cluster, TINY_MODEL, useSecuredShop } from "./support/shop.ts";
+import { RECOMMENDING, useOwnRights } from "./support/own-rights.ts";
+import { TINY_MODEL, useSecuredShop } from "./support/shop.ts";
 
 const INDEX = "goods-jobs";
 const PROFILE = "/_lookalike/profiles/jobs";
@@ -16,31 +15,7 @@ const all = garments(12).filter(
   ({ colour, pattern }) => ["red", "blue", "green"].includes(colour) && pattern !== "dotted",
 );
 
-/** The sidecar outlives many refusals, so they are counted on its own client's connection. */
-const refused = new Set();
-const noteRefusal = ({ request: { origin, path }, response }) =>
-  `${origin}`.startsWith(cluster.url) &&
-  response.statusCode === 403 &&
-  refused.add(path.split(/[/?]/)[1]);
-beforeAll(() => subscribe("undici:request:headers", noteRefusal));
-afterAll(() => unsubscribe("undici:request:headers", noteRefusal));
-
-const ran = new Set();
-async function run(type, options = {}) {
-  const { state, error, result } = await shop.runJob({ type, profile: "jobs", ...options });
-  expect({ type, state, error }).toEqual({ type, state: "done", error: null });
-  ran.add(type);
-  return result;
-}
-
-async function adminOperations() {
-  const { paths } = (await shop.call("GET", "/_lookalike/openapi.json")).body;
-  return Object.entries(paths).flatMap(([path, methods]) =>
-    Object.entries(methods)
-      .filter(([, { security }]) => security === undefined)
-      .map(([method]) => ({ method: method.toUpperCase(), path })),
-  );
-}
+const { refused, ran, run, adminOperations, failingReads } = useOwnRights(shop, "jobs");
 
 let codebook;
 
@@ -63,20 +38,14 @@ it("indexes, backfills, trains and audits", async () => {
   );
 
   await Promise.all([run("refresh"), run("retag"), run("find_duplicates"), run("audit")]);
-  await Promise.all([
-    run("train_brands"),
-    run("train_color"),
-    run("train_outfits", { outfits: outfitsOf(all, 600), seed: 1, activate: false }).then(
-      ({ model }) => run("activate_outfits", { id: model }),
-    ),
-  ]);
+  await run("train_color");
   codebook = (await run("train_codebook", { m: 1, k: 2, seed: 1 })).codebook.id;
   await run("write_codebook", { codebook });
   await run("tune");
 });
 
 it("answers every admin route that reads, and those that change documents", async () => {
-  const { id, brand } = all[0];
+  const { id } = all[0];
   const placeholder = `${PROFILE}/placeholders/blank`;
   const correction = `${PROFILE}/color/corrections/${id}`;
   await ok(shop.admin("POST", `${PROFILE}/products`, { ids: [id] }));
@@ -84,19 +53,8 @@ it("answers every admin route that reads, and those that change documents", asyn
   await ok(shop.admin("DELETE", correction));
   await ok(shop.admin("PUT", placeholder, { id: "late", min_similarity: 0.999999 }));
   await ok(shop.admin("DELETE", placeholder));
-  const names = { name: "jobs", index: INDEX, id: codebook, cell: 0 };
-  const failures = [];
-  for (const { method, path } of await adminOperations()) {
-    // Any other id names something that the sidecar keeps itself.
-    if (method !== "GET" || /(?<!codebooks)\/\{id\}/.test(path)) continue;
-    const query = path.endsWith("/brands/products") ? `?${new URLSearchParams({ brand })}` : "";
-    const reply = await shop.admin(
-      method,
-      path.replace(/\{(\w+)\}/g, (_, key) => names[key]) + query,
-    );
-    if (reply.status !== 200) failures.push(`${path} ${reply.text}`);
-  }
-  expect(failures).toEqual([]);
+  const names = { index: INDEX, id: codebook, cell: 0 };
+  expect(await failingReads((path) => !RECOMMENDING.test(path), names)).toEqual([]);
 });
 
 it("changes the model, and removes what it added", async () => {
@@ -106,10 +64,15 @@ it("changes the model, and removes what it added", async () => {
   expect(await run("remove")).toMatchObject({ written: all.length + 2 });
 });
 
-it("has run every type of job, and was refused only what needs the optional monitor", async () => {
+it("has run every job that trained.test.ts does not, and was refused only what needs the optional monitor", async () => {
   const { reason } = (await shop.admin("POST", "/_lookalike/jobs", { type: "-", profile: "jobs" }))
     .body.error;
-  expect([...ran].sort()).toEqual(reason.split("the types are ")[1].split(", ").sort());
+  const types = reason.split("the types are ")[1].split(", ");
+  expect(types.filter((type) => !ran.has(type)).sort()).toEqual([
+    "activate_outfits",
+    "train_brands",
+    "train_outfits",
+  ]);
   expect([...refused]).toEqual(["_nodes"]);
 });
 

@@ -4,9 +4,11 @@ import { catalogue, clusteredProfile, judged } from "../integration/support/clus
 import { idsOf, ok } from "../integration/support/http.ts";
 import { load } from "../integration/support/vectors.ts";
 import { SHOWN_COLOURS } from "./support/accounts.ts";
+import { RECOMMENDING, useOwnRights } from "./support/own-rights.ts";
 import { like, TINY_MODEL, useSecuredShop } from "./support/shop.ts";
 
 const { shop, as } = useSecuredShop(TINY_MODEL);
+const { refused, run, failingReads } = useOwnRights(shop, "looks");
 
 it("does not probe for a caller whom document-level security shows a part of the index", async () => {
   await shop.profile("goods-lots", clusteredProfile);
@@ -29,8 +31,11 @@ it("recommends only what the caller can read", async () => {
   await shop.profile("looks", { ...boutiqueProfile, indices: ["goods-looks"] });
   await load(as("superuser"), "goods-looks", products);
   await ok(as("superuser")("PUT", "/goods-looks/_alias/goods-shown", { filter: SHOWN_COLOURS }));
-  const jobs = [{ type: "train_outfits", outfits, seed: 1 }, { type: "train_brands" }];
-  await Promise.all(jobs.map((job) => shop.runJob({ ...job, profile: "looks" })));
+  const [{ model }] = await Promise.all([
+    run("train_outfits", { outfits, seed: 1, activate: false }),
+    run("train_brands"),
+  ]);
+  await run("activate_outfits", { id: model });
   const ids = ["blue-plain-trousers", "green-plain-t-shirt", "pink-plain-sneaker"];
   const hidden = /yellow|red\b|purple|black|grey|white|beige|brown|orange|Madeup|Nowhere/;
 
@@ -55,4 +60,10 @@ it("recommends only what the caller can read", async () => {
       expect([status, text.includes("Did you mean")]).toEqual([404, false]);
     }
   }
+});
+
+it("trains and shows outfits and brands with the least privileges", async () => {
+  const names = { brand: products[0].brand };
+  expect(await failingReads((path) => RECOMMENDING.test(path), names)).toEqual([]);
+  expect([...refused]).toEqual(["_nodes"]);
 });
