@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { LookalikeError } from "../errors.ts";
-import { hostAndPort } from "./addresses.ts";
+import { hostAndPort, isPrivateLiteral } from "./addresses.ts";
 
 // These messages are stored in documents. They name the host alone, because the rest of a URL
 // can hold secrets, and they quote neither resolved addresses nor the host's own words, which vary.
@@ -57,14 +57,23 @@ export function tooSlow(url: URL, timeoutMs: number): LookalikeError {
   );
 }
 
-/** `fetch` wraps what went wrong on the connection in a TypeError. */
-export function connectionFailure(url: URL, error: unknown, timeoutMs: number): LookalikeError {
+/**
+ * `fetch` wraps what went wrong on the connection in a TypeError. An `anonymous` fetch may be any
+ * shopper's, who must not learn which names the shop's own network has.
+ */
+export function connectionFailure(
+  url: URL,
+  error: unknown,
+  timeoutMs: number,
+  anonymous = false,
+): LookalikeError {
   const { code, message } = ((error as Error).cause ?? error) as NodeJS.ErrnoException;
   if (code === "UND_ERR_CONNECT_TIMEOUT") return tooSlow(url, timeoutMs);
-  if (code === "image_address_refused") {
+  if (code === "image_address_refused" || (anonymous && code === "ENOTFOUND")) {
+    const orUnknown = anonymous && !isPrivateLiteral(url) ? ", or does not resolve" : "";
     return new LookalikeError(
-      code,
-      `${url.host} is not a public address; to fetch images from it, add ${hostAndPort(url)} to LOOKALIKE_PRIVATE_IMAGE_HOSTS`,
+      "image_address_refused",
+      `${url.host} is not a public address${orUnknown}; to fetch images from it, add ${hostAndPort(url)} to LOOKALIKE_PRIVATE_IMAGE_HOSTS`,
     );
   }
   return new LookalikeError(

@@ -25,7 +25,7 @@ export interface Download extends Validators {
 }
 
 export interface FetchOptions {
-  /** Leaves out the headers that open a protected store. */
+  /** Leaves out the headers that open a protected store, and hides which private names exist. */
   anonymous?: boolean;
   /** Hears of each part of the file that is kept, and may throw to end the download. */
   onBytes?: (count: number) => void;
@@ -99,7 +99,9 @@ export function createImageFetcher(
       const failure = signal.aborted ? tooSlow(url, timeoutMs) : error;
       // Frees the connection from a body that nobody will read.
       deadline.abort();
-      throw failure instanceof LookalikeError ? failure : connectionFailure(url, error, timeoutMs);
+      throw failure instanceof LookalikeError
+        ? failure
+        : connectionFailure(url, error, timeoutMs, anonymous);
     } finally {
       clearTimeout(timer);
     }

@@ -15,7 +15,8 @@ function fetcherFor(privateHosts, limits = {}, lookup = toLoopback) {
   onTestFinished(() => fetcher.close());
   return {
     text: async (url) => String((await fetcher.fetch(url)).bytes),
-    failure: (url) => fetcher.fetch(url).catch(({ code, message }) => `${code}: ${message}`),
+    failure: (url, options?) =>
+      fetcher.fetch(url, undefined, options).catch(({ code, message }) => `${code}: ${message}`),
   };
 }
 
@@ -278,9 +279,17 @@ describe("broken hosts", () => {
     expect(await failure(url)).toMatch(new RegExp(`^image_fetch_failed: .*${reason}$`));
   });
 
+  const unknown = (_name, _options, callback) =>
+    callback(Object.assign(new Error("getaddrinfo"), { code: "ENOTFOUND" }));
+
+  test("a search cannot tell a private name from one that does not resolve", async () => {
+    const told = (lookup) =>
+      fetcherFor([], {}, lookup).failure("https://shop.example/a.jpg", { anonymous: true });
+    expect(await told(unknown)).toMatch(/not a public address, or does not resolve/);
+    expect(await told(toLoopback)).toBe(await told(unknown));
+  });
+
   test("a name that does not resolve is named", async () => {
-    const unknown = (_name, _options, callback) =>
-      callback(Object.assign(new Error("getaddrinfo"), { code: "ENOTFOUND" }));
     expect(await fetcherFor([], {}, unknown).failure("https://shop.example/a.jpg")).toBe(
       "image_fetch_failed: Could not fetch the image from shop.example: the name does not resolve",
     );
