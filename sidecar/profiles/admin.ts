@@ -9,7 +9,8 @@ import { type Mappings, prunesSource } from "./mappings.ts";
 import { pinningOf } from "./pinning.ts";
 import { namesIndex, type Profile, patternsOverlap } from "./profile.ts";
 import type { Registry } from "./registry.ts";
-import { eachModel, type Layout, ROOT } from "./stored-shape.ts";
+import { ADDED_FIELDS } from "./status-fields.ts";
+import { eachModel, type Layout } from "./stored-shape.ts";
 
 export interface ProfileAdmin {
   /** Maps the indices that exist before the profile takes effect, so that mistakes show now. */
@@ -37,7 +38,7 @@ export function createProfileAdmin(parts: Parts): ProfileAdmin {
   const { client, registry, coverage, mappings, embedders } = parts;
   async function indicesOf(layout: Layout): Promise<CoveredIndex[]> {
     const { indices: patterns, vector } = layout.profile;
-    const fields = vector ? [ROOT, vector.field] : [ROOT];
+    const fields = vector ? [...ADDED_FIELDS, vector.field] : ADDED_FIELDS;
     const found = new Map<string, CoveredIndex>();
     for (const pattern of patterns) {
       const indices = await describeIndices(client, pattern, fields);

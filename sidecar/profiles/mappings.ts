@@ -53,9 +53,14 @@ function addedFields(
   // An engine of the script dialect may have no `passthrough`.
   if (dialect === "script")
     return { [ROOT]: { ...root, properties: { ...STATUS_FIELDS, ...root.properties } } };
+  const { properties } = fieldAt(root, PRIVATE) as estypes.MappingObjectProperty;
   return {
-    [ROOT]: root,
-    [`${ROOT}.${PRIVATE}.${STATUS}`]: copiesMapping,
+    [ROOT]: {
+      ...root,
+      // A synthetic source would lose the public keys. The cluster takes this for a new object only.
+      ...(!fieldAt(index.mapping, ROOT) && { synthetic_source_keep: "all" }),
+      properties: { [PRIVATE]: { properties: { ...properties, [STATUS]: copiesMapping } } },
+    },
     [INDEXED]: indexedMapping,
   };
 }
@@ -76,7 +81,9 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     const mappedByUs = `${fieldAt(index.mapping, ROOT)?.dynamic}` === "false";
     const wantsStyles = options?.styles || space.styles.length > 0;
     const lacksStyles = wantsStyles && !fieldAt(index.mapping, styleField(space, "a", "stamp"));
-    if (slots.length > index.slots.length || !mappedByUs || lacksStyles)
+    // As after a copy of the mapping that left it out. A strict index would refuse every product.
+    const lacksStatus = dialectOf(index) === "knn" && !fieldAt(index.mapping, INDEXED);
+    if (slots.length > index.slots.length || !mappedByUs || lacksStyles || lacksStatus)
       Object.assign(properties, addedFields(index, slots, wantsStyles));
     if (options?.beforeWrite && profile.vector && isLeftToChance(index, profile.vector.field)) {
       // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.

@@ -1,0 +1,74 @@
+import { beforeAll, describe, expect, it } from "vitest";
+import { VERSIONS } from "../integration/support/engines.ts";
+import { idsOf, ok } from "../integration/support/http.ts";
+import { useShop } from "../integration/support/shop.ts";
+import { load } from "../integration/support/vectors.ts";
+import { clause, closest, ownVectors, products, stock } from "./shelf.ts";
+
+const properties = {
+  "@timestamp": { type: "date" },
+  title: { type: "keyword" },
+  price: { type: "long" },
+  embedding: { type: "object", enabled: false },
+};
+
+// OpenSearch has none of these kinds of index.
+describe.each(VERSIONS.filter((each) => /^\d/.test(each)))("the added mapping on %s", (version) => {
+  const shop = useShop(version);
+
+  async function expectServed(index) {
+    const found = await ok(
+      shop.call("POST", `/${index}/_search`, { query: clause, fields: ["*"] }),
+    );
+    expect(idsOf(found)).toEqual(closest);
+    expect(found.text).not.toMatch(/private_v1|_lookalike/);
+    expect(found.body.hits.hits[0]._source.lookalike).toEqual({ state: "ready" });
+    expect(found.body.hits.hits[0].fields["lookalike.state"]).toEqual(["ready"]);
+    expect(await shop.count(index, "lookalike.state:ready")).toBe(products.length);
+    // As after leaving: the cluster alone reads the document, and indexes it again.
+    await ok(
+      shop.direct("POST", `/${index}/_update/${closest[0]}?refresh`, { doc: { price: -1 } }),
+    );
+    expect(idsOf(await shop.call("POST", `/${index}/_search`, { query: clause }))).toEqual(closest);
+    expect(await shop.count(index, "lookalike.state:ready")).toBe(products.length);
+  }
+
+  beforeAll(() => shop.profile("mapped", { indices: ["mapped-*"], ...ownVectors }));
+
+  it.each([
+    ["strict", { mappings: { dynamic: "strict", properties } }],
+    ["runtime", { mappings: { dynamic: "runtime", properties } }],
+    ["synthetic", { settings: { "mapping.source.mode": "synthetic" }, mappings: { properties } }],
+    ["logsdb", { settings: { mode: "logsdb" }, mappings: { properties } }],
+  ])("serves an index that is %s", async (name, body) => {
+    await ok(shop.call("PUT", `/mapped-${name}`, body));
+    const dated = products.map((each) => ({ ...each, "@timestamp": "2027-01-01" }));
+    await load(shop.call, `mapped-${name}`, dated);
+    await expectServed(`mapped-${name}`);
+  });
+
+  it.each(["call", "direct"])("can be copied to the next index: %s", async (way) => {
+    await stock(shop, `mapped-old-${way}`, { mappings: { dynamic: "strict", properties } });
+    const { body } = await shop[way]("GET", `/mapped-old-${way}/_mapping`);
+    await ok(shop[way]("PUT", `/mapped-new-${way}`, body[`mapped-old-${way}`]));
+    await load(shop.call, `mapped-new-${way}`, products);
+    await expectServed(`mapped-new-${way}`);
+  });
+
+  it("is made whole where a copy has left out _lookalike", async () => {
+    await stock(shop, "mapped-whole", { mappings: { dynamic: "strict", properties } });
+    const { mappings } = (await shop.call("GET", "/mapped-whole/_mapping")).body["mapped-whole"];
+    delete mappings.properties._lookalike;
+    await ok(shop.direct("PUT", "/mapped-lacking", { mappings }));
+    await load(shop.call, "mapped-lacking", products);
+    await expectServed("mapped-lacking");
+  });
+
+  it("says why an index without subobjects is not enriched, and stores its products", async () => {
+    await ok(shop.call("PUT", "/mapped-flat", { mappings: { subobjects: false } }));
+    const reply = await ok(shop.call("PUT", "/mapped-flat/_doc/1", products[0]));
+    expect(reply.headers.warning).toMatch(
+      /not enriched: the mapping of \[mapped-flat\] cannot take/,
+    );
+  });
+});
