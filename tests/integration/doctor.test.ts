@@ -42,7 +42,7 @@ it("names every problem, and exits with 1", async () => {
   expect(stdout.split("\n").filter((line) => line.startsWith("Problem"))).toEqual([
     "Problem: clip: LOOKALIKE_DEVICE=cuda cannot be used",
     expect.stringContaining("/no/such: there is no such folder"),
-    expect.stringContaining(`${broken.url}: the sidecar could not reach it`),
+    expect.stringContaining(`${broken.url}: the sidecar could not ask for the cluster's version`),
   ]);
 });
 
