@@ -10,7 +10,7 @@ import type { Degraded } from "../../sidecar/health.ts";
 import { readSettings } from "../../sidecar/settings.ts";
 import { bodyOf, type Call, callerOf, waitFor } from "./http.ts";
 import { STOP_DELAY_MS } from "./rig.ts";
-import type { Fault, Scene } from "./round.ts";
+import type { Fault, Scene, Trial } from "./round.ts";
 
 /** A frozen node must outlast a search's 10 seconds, or one that hangs on it would pass. */
 const SHORTEST_FREEZE_MS = 12_000;
@@ -141,7 +141,7 @@ const withholdModel: Fault = async (scene) => {
   try {
     await link(cacheDir, bare, "models");
     const resume = load.pause();
-    await sidecar.stop("SIGTERM");
+    assert.equal(await sidecar.stop("SIGTERM"), 0);
     await sidecar.start({ LOOKALIKE_CACHE_DIR: bare, HF_ENDPOINT: `http://${photos.host}` });
     resume();
     await healthNames(scene, "model");
@@ -153,13 +153,18 @@ const withholdModel: Fault = async (scene) => {
   }
 };
 
-export const FAULTS: Record<string, { title: string; fault: Fault; needsOwnDisk?: boolean }> = {
-  kill: { title: "`kill -9` of the sidecar", fault: killSidecar },
-  sigterm: { title: "SIGTERM to the sidecar", fault: stopSidecar },
-  images: { title: "The image host stalls", fault: stallImages },
-  disk: { title: "A full disk, running and at start", fault: fillDisk, needsOwnDisk: true },
-  model: { title: "The model cannot load, then can", fault: withholdModel },
-  freeze: { title: "The master node freezes", fault: freezeNode },
-  node: { title: "`kill -9` of the master node", fault: killNode },
-  cluster: { title: "`kill -9` of all three nodes", fault: restartCluster },
+export const FAULTS: Record<string, Trial & { title: string; needsOwnDisk?: boolean }> = {
+  kill: { title: "`kill -9` of the sidecar", fault: killSidecar, spares: [] },
+  sigterm: { title: "SIGTERM to the sidecar", fault: stopSidecar, spares: [] },
+  images: { title: "The image host stalls", fault: stallImages, spares: ["image"] },
+  disk: {
+    title: "A full disk, running and at start",
+    fault: fillDisk,
+    spares: ["url", "image"],
+    needsOwnDisk: true,
+  },
+  model: { title: "The model cannot load, then can", fault: withholdModel, spares: [] },
+  freeze: { title: "The master node freezes", fault: freezeNode, spares: [] },
+  node: { title: "`kill -9` of the master node", fault: killNode, spares: [] },
+  cluster: { title: "`kill -9` of all three nodes", fault: restartCluster, spares: [] },
 };

@@ -17,8 +17,10 @@ const { values: flags, positionals: chosen } = parseArgs({
     photos: { type: "string" },
   },
 });
-const unknown = chosen.find((name) => !(name in FAULTS));
+const unknown = chosen.find((name) => !Object.hasOwn(FAULTS, name));
 if (unknown) throw new Error(`no fault is called ${unknown}; there are ${Object.keys(FAULTS)}`);
+for (const name of ["minutes", "seconds", "rate"] as const)
+  if (!(Number(flags[name]) > 0)) throw new Error(`--${name} must be a number above 0`);
 
 const row = (...cells: unknown[]): void => console.log(`| ${cells.join(" | ")} |`);
 function header(...titles: string[]): void {
@@ -39,13 +41,14 @@ async function runFaults(rig: Rig): Promise<string[]> {
     "Left unfinished, done in",
     "Broken promises",
   );
-  for (const [name, { title, fault, needsOwnDisk }] of Object.entries(FAULTS)) {
+  for (const [name, { title, needsOwnDisk, ...trial }] of Object.entries(FAULTS)) {
     if (chosen.length > 0 && !chosen.includes(name)) continue;
     if (needsOwnDisk && !rig.data.disk) {
       row(title, "not run: this account may not mount a tmpfs");
+      if (chosen.includes(name)) broken.push(`${name}: asked for, and not run`);
       continue;
     }
-    const { writes, searches, leftOver, finishSeconds, problems } = await play(fault, pace);
+    const { writes, searches, leftOver, finishSeconds, problems } = await play(trial, pace);
     row(
       title,
       `${writes.acknowledged}, ${writes.failed}`,

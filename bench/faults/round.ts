@@ -6,7 +6,7 @@ import { createInspection, type Inspect } from "./inspection.ts";
 import type { Violation } from "./ledger.ts";
 import { type Load, startLoad } from "./load.ts";
 import { PROFILE, type Rig } from "./rig.ts";
-import { createSearcher, type SearchCounts } from "./searcher.ts";
+import { createSearcher, type PhotoKind, type SearchCounts } from "./searcher.ts";
 import { createWriter, type Writer } from "./writer.ts";
 
 const JOB_PER_SECOND = 3;
@@ -32,6 +32,12 @@ export interface Scene extends Rig {
 /** Does the harm and undoes it. Throws if the sidecar does not show it as it should. */
 export type Fault = (scene: Scene) => Promise<void>;
 
+export interface Trial {
+  fault: Fault;
+  /** The searches by photo that must be answered all through it. */
+  spares: PhotoKind[];
+}
+
 export interface Outcome {
   writes: Writer["counts"];
   searches: SearchCounts;
@@ -42,7 +48,7 @@ export interface Outcome {
   problems: string[];
 }
 
-export type Play = (fault: Fault, pace: Pace) => Promise<Outcome>;
+export type Play = (trial: Trial, pace: Pace) => Promise<Outcome>;
 
 async function finishing(inspect: Inspect, { ledger }: Writer) {
   const isUnfinished = ({ kind }: Violation): boolean => kind === "unfinished";
@@ -70,7 +76,7 @@ export function createPlay(rig: Rig): Play {
     return async () => (await sidecar.admin<JobView>("GET", `/_lookalike/jobs/${id}`)).body;
   }
 
-  return async (fault, pace) => {
+  return async ({ fault, spares }, pace) => {
     const prefix = `${PROFILE}-${++round}`;
     const indices = { internal: `${prefix}-internal`, external: `${prefix}-external` };
     const settings = { number_of_shards: 2, number_of_replicas: rig.nodes.length - 1 };
@@ -89,7 +95,8 @@ export function createPlay(rig: Rig): Play {
     ]);
     try {
       await setTimeout(pace.calmMs);
-      await fault({ ...rig, pace, load, writer, searches: searcher.counts });
+      const scene = { ...rig, pace, load, writer, searches: searcher.counts };
+      await searcher.during(spares, () => fault(scene));
       await setTimeout(pace.calmMs);
     } finally {
       await load.stop();
@@ -102,12 +109,13 @@ export function createPlay(rig: Rig): Play {
     );
     // Only now has everything ended that could still change a document.
     const violations = [...writer.violations, ...(await inspect(writer.ledger))];
-    const { degraded = [] } = await sidecar.health();
+    const { model, degraded = [] } = await sidecar.health();
     await bodyOf(sidecar.call("DELETE", `/${Object.values(indices)}`));
     const problems = [
       ...violations.map(({ kind, where, detail }) => `${kind}: ${where} ${detail}`),
-      ...searcher.counts.wronglyFailed.map((reply) => `an ordinary search failed: ${reply}`),
+      ...searcher.counts.wronglyFailed,
       ...(job.state === "done" ? [] : [`the job is ${job.state}: ${job.error}`]),
+      ...(model ? [] : ["health gives no report"]),
       ...degraded.map(({ reason }) => `still degraded: ${reason}`),
     ];
     return { writes: writer.counts, searches: searcher.counts, ...finished, problems };

@@ -60,7 +60,8 @@ export async function createSidecarProcess(
     running = { child, exit: once(child, "exit") };
     child.once("exit", () => void (child.killed || crashes++));
     await waitFor("the sidecar", async () => {
-      if (child.exitCode !== null) throw new Error(`the sidecar did not start:\n${logTail()}`);
+      if ((child.exitCode ?? child.signalCode) !== null)
+        throw new Error(`the sidecar did not start:\n${logTail()}`);
       const { model } = await health();
       if (model) servingPid = child.pid;
       return model && model.state !== "loading";

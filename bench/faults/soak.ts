@@ -43,7 +43,9 @@ export async function soak(
 
   async function loading(): Promise<void> {
     while (!over.aborted) {
-      outcomes.push(await play(() => setTimeout(ROUND_MS), pace));
+      outcomes.push(
+        await play({ fault: () => setTimeout(ROUND_MS), spares: ["url", "image"] }, pace),
+      );
       const latest = Object.entries(samples.at(-1) ?? {});
       console.error(latest.map(([key, value]) => `${key} ${value.toFixed(1)}`).join("  "));
     }

@@ -62,12 +62,13 @@ it("has a ledger that notices each kind of damage", async () => {
 });
 
 it.for(Object.keys(FAULTS))("keeps its promises through: %s", async (name, { skip }) => {
-  const { fault, needsOwnDisk } = FAULTS[name];
+  const { needsOwnDisk, ...trial } = FAULTS[name];
   skip(needsOwnDisk === true && !rig.data.disk, "this account may not mount a tmpfs");
 
-  const { problems, writes, searches } = await play(fault, pace);
+  const { problems, writes, searches } = await play(trial, pace);
 
   expect(problems, rig.sidecar.logTail()).toEqual([]);
   expect(writes.acknowledged).toBeGreaterThan(15);
   expect(searches.answered).toBeGreaterThan(0);
+  expect(searches.byPhoto.answered).toBeGreaterThan(0);
 });
