@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { VERSIONS } from "./support/engines.ts";
 import { idsOf, ok } from "./support/http.ts";
-import { openPointInTime } from "./support/opensearch.ts";
+import { isOpenSearch, openPointInTime } from "./support/opensearch.ts";
 import { useShop } from "./support/shop.ts";
 import { cosine, load, randomVectors } from "./support/vectors.ts";
 
@@ -57,6 +57,7 @@ describe.each(VERSIONS)("paging and counting on %s", (version) => {
     async function pages(body, next, path?) {
       const hits = [];
       for (let page = [true]; page.length > 0; hits.push(...page)) {
+        expect(hits.length).toBeLessThan(products.length);
         const rest = hits.length > 0 ? await next(hits) : {};
         page = (await search({ size: 30, _source: false, ...body, ...rest }, path)).body.hits.hits;
       }
@@ -107,11 +108,9 @@ describe.each(VERSIONS)("paging and counting on %s", (version) => {
     it("pages a point in time, and does not see a closer product that came since", async () => {
       const id = await openPointInTime(shop.call, version, index);
       await rewrite([{ id: "late", embedding: vector }]);
-      const found = await pages(
-        { query: clause(), sort: "_score", pit: { id } },
-        after,
-        "/_search",
-      );
+      // OpenSearch adds no tiebreaker of its own.
+      const sort = isOpenSearch(version) ? ["_score", "price"] : "_score";
+      const found = await pages({ query: clause(), sort, pit: { id } }, after, "/_search");
       await ok(shop.call("DELETE", `/${index}/_doc/late?refresh`));
       expect(found.sort()).toEqual(cheapestFirst(closest(100)).sort());
     });
