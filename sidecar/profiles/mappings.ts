@@ -32,6 +32,25 @@ function refuseForeignField(index: CoveredIndex): void {
   throw new LookalikeError("conflict", `[${index.name}] has a field [${ROOT}] of its own`);
 }
 
+const cannotMap = ({ name }: CoveredIndex, reason: string, cause?: unknown): LookalikeError =>
+  new LookalikeError(
+    "conflict",
+    `the mapping of [${name}] cannot take the [${ROOT}] fields: ${reason}`,
+    { cause },
+  );
+
+/** A mapped field hides the passthrough keyword of its name, and the cluster sees no conflict in that. */
+function refuseMistypedStatus(index: CoveredIndex): void {
+  for (const [key, { type }] of Object.entries(STATUS_FIELDS)) {
+    const mapped = fieldAt(index.mapping, `${ROOT}.${key}`);
+    if (!mapped || mapped.type === type) continue;
+    throw cannotMap(
+      index,
+      `[${ROOT}.${key}] is mapped as [${mapped.type ?? "object"}] and not [${type}], as when documents are copied with their [${ROOT}] into an index that is not prepared for it: reindex into a new index that a profile covers`,
+    );
+  }
+}
+
 /** A field that the mapping keeps out of `_source` vanishes at a document's first update. */
 export function prunesSource({ mapping }: CoveredIndex): boolean {
   const { enabled, includes = [], excludes = [] } = mapping._source ?? {};
@@ -72,6 +91,7 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     options?: Options,
   ): Promise<string[]> {
     refuseForeignField(index);
+    refuseMistypedStatus(index);
     const { space, fields, profile } = index.layout;
     // A patch also names the slots that it clears, and whoever wrote the document chose those names.
     const own = wanted.filter((slot) => fields.some((field) => field.slots.includes(slot)));
@@ -94,8 +114,7 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
       await client.indices.putMapping({ index: index.name, properties });
     } catch (cause) {
       if (statusOf(cause) !== 400) throw clusterError(`map [${index.name}]`, cause);
-      const reason = `the mapping of [${index.name}] cannot take the [${ROOT}] fields: ${reasonOf(cause)}`;
-      throw new LookalikeError("conflict", reason, { cause });
+      throw cannotMap(index, reasonOf(cause), cause);
     }
     coverage.forget();
     return slots;

@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { VERSIONS } from "../integration/support/engines.ts";
 import { idsOf, ok } from "../integration/support/http.ts";
-import { useShop } from "../integration/support/shop.ts";
+import { eventually, useShop } from "../integration/support/shop.ts";
 import { load } from "../integration/support/vectors.ts";
-import { clause, closest, ownVectors, products, stock } from "./shelf.ts";
+import { clause, closest, ownVectors, products, refusal, stock } from "./shelf.ts";
 
 const properties = {
   "@timestamp": { type: "date" },
@@ -62,6 +62,53 @@ describe.each(VERSIONS.filter((each) => /^\d/.test(each)))("the added mapping on
     await ok(shop.direct("PUT", "/mapped-lacking", { mappings }));
     await load(shop.call, "mapped-lacking", products);
     await expectServed("mapped-lacking");
+  });
+
+  async function copiedUncovered(name, way, body = {}) {
+    await stock(shop, `mapped-original-${name}`);
+    const { body: copy } = await shop[way]("GET", `/mapped-original-${name}/_source/p0`);
+    await ok(shop.call("PUT", `/copied-${name}`, body));
+    await ok(shop.call("PUT", `/copied-${name}/_doc/p0`, copy));
+    const profile = { indices: [`copied-${name}`], ...ownVectors };
+    return shop.admin("PUT", `/_lookalike/profiles/copied-${name}`, profile);
+  }
+
+  it.each(["call", "direct"])("names the status that a copy has left as text: %s", async (way) => {
+    const cause = /\[lookalike.state\] is mapped as \[text\].*copied.*reindex/;
+    expect(refusal(await copiedUncovered(way, way))).toMatch(new RegExp(`^409 .*${cause.source}`));
+    // An alias brings it under a profile that is there already.
+    await ok(shop.call("PUT", `/copied-${way}/_alias/mapped-alias-${way}`));
+    const reply = await ok(shop.call("PUT", `/copied-${way}/_doc/p1`, products[1]));
+    expect(reply.headers.warning).toMatch(cause);
+  });
+
+  it("serves a copy whose status became a keyword", async () => {
+    const strings = { match_mapping_type: "string", mapping: { type: "keyword" } };
+    const mappings = { dynamic_templates: [{ strings }], properties };
+    await ok(copiedUncovered("keywords", "call", { mappings }));
+    await load(shop.call, "copied-keywords", products);
+    await expectServed("copied-keywords");
+  });
+
+  it("finishes a pending product under a synthetic source, and removes it all again", async () => {
+    await shop.profile("synthetic", { images: ["image"] });
+    const mappings = { properties: { ...properties, image: { type: "keyword" } } };
+    const settings = { "mapping.source.mode": "synthetic" };
+    await ok(shop.call("PUT", "/synthetic", { settings, mappings }));
+    const product = { image: shop.images.url(1, "synthetic"), price: 3, title: "shirt" };
+    const stored = async (way) => (await ok(shop[way]("GET", "/synthetic/_source/1"))).body;
+    const release = shop.images.hold(product.image);
+    await ok(shop.call("PUT", "/synthetic/_doc/1", product, { "lookalike-wait": "0" }));
+    expect((await stored("call")).lookalike).toEqual({ state: "pending" });
+    release();
+    await eventually(() => shop.count("synthetic", "lookalike.state:ready"));
+    expect(await stored("call")).toMatchObject({ ...product, lookalike: { state: "ready" } });
+    expect(await shop.picturedAs("synthetic", "1")).toEqual([1]);
+
+    const job = await shop.runJob({ type: "remove", profile: "synthetic" });
+    expect(job).toMatchObject({ state: "done", result: { written: 1 } });
+    expect(await stored("direct")).toEqual(product);
+    expect(await shop.count("synthetic", "_exists_:lookalike.state")).toBe(0);
   });
 
   it("says why an index without subobjects is not enriched, and stores its products", async () => {
