@@ -18,8 +18,10 @@ const NAME = Buffer.from(ROOT);
 const [QUOTE, UNDERSCORE] = Buffer.from('"_');
 /** As `fields`, `highlight` and term vectors name them. */
 const PRIVATE_PATHS = [`${ROOT}.${PRIVATE}.`, `${INDEXED}.${ROOT}.`];
-/** More than the private fields of one document can take. */
-const LOOK_AHEAD_BYTES = 2 * 1024 * 1024;
+/** More than a key can take. */
+const LOOK_AHEAD_BYTES = 64 * 1024;
+/** The largest profile has a million numbers a document: 10 MB, and 50 MB when pretty-printed. */
+const MAX_VALUE_BYTES = 64 * 1024 * 1024;
 
 /** An update clears a field by setting it to null, which to a reader means absent. */
 const isHidden = (member: Member): boolean => member.key === PRIVATE || isNull(member);
@@ -30,10 +32,18 @@ function lastBefore(bytes: Buffer, from: number): number {
   return at;
 }
 
-/** Deals with the keys up to `limit`, and says how far that went. */
+/** Deals with the members that end by `limit`, and says how far that went. */
 function editsIn(reply: Buffer, limit: number): { edits: Edit[]; reached: number } {
   let reached = limit;
   const edits: Edit[] = [];
+  /** Where a later pass can take over: at a brace or a comma that no edit has taken. */
+  let restart = { at: 0, edits: 0 };
+
+  function putOff(): number {
+    edits.length = restart.edits;
+    reached = restart.at;
+    return reply.length;
+  }
 
   function cut(member: Member, before: number): void {
     const commaIsFree = reply[before] === COMMA && before >= (edits.at(-1)?.end ?? 0);
@@ -52,7 +62,11 @@ function editsIn(reply: Buffer, limit: number): { edits: Edit[]; reached: number
     if (reply[before] !== COMMA && reply[before] !== OPEN_BRACE) return undefined;
     if (reply[skipBlank(reply, reply.indexOf('"', at + 1) + 1, reply.length)] !== COLON)
       return undefined;
-    const member = memberAt(reply, at, reply.length);
+    if (before >= (edits.at(-1)?.end ?? 0)) restart = { at: before, edits: edits.length };
+    const member = unlessMalformed(() => memberAt(reply, at, reply.length));
+    const mayGoOn = limit < reply.length && reply.length - restart.at <= MAX_VALUE_BYTES;
+    if (mayGoOn && (!member || member.end > limit)) return putOff();
+    if (!member) return undefined;
     if (PRIVATE_PATHS.some((path) => member.key.startsWith(path))) cut(member, before);
     else {
       const inner = member.key === ROOT ? members(member) : [];

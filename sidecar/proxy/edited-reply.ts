@@ -3,7 +3,7 @@ import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { LookalikeError } from "../errors.ts";
 
-/** The most that is held of a reply which can be edited in pieces. */
+/** What is held of a reply which can be edited in pieces, unless the edit asks for more. */
 export const PIECE_BYTES = 4 * 1024 * 1024;
 
 export interface EditReply {
@@ -59,12 +59,15 @@ export function relayInPieces(
   async function* editing(source: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     let chunks = [start];
     let length = start.length;
+    let due = PIECE_BYTES;
     for await (const chunk of source) {
       chunks.push(chunk);
       length += chunk.length;
-      if (length < PIECE_BYTES) continue;
+      if (length < due) continue;
       const { edited, rest } = edit.inPieces(Buffer.concat(chunks));
       [chunks, length] = [[rest], rest.length];
+      // A long rest is read again each time, so the times must be few.
+      due = Math.max(PIECE_BYTES, 2 * rest.length);
       yield edited;
     }
     yield edit.whole(Buffer.concat(chunks));

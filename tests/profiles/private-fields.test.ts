@@ -61,19 +61,29 @@ it("gives the same bytes when a reply is cut in pieces", () => {
       (all, indent, step) => {
         const texts = all.map((value) => JSON.stringify(value, null, indent));
         const whole = Buffer.from(`[${texts}]`);
-        const lookAhead = Math.max(...texts.map(({ length }) => length));
+        // Enough for a key, and far less than a value may take.
+        const lookAhead = 40;
+        const longest = Math.max(...texts.map(({ length }) => length));
         let [sent, rest] = ["", Buffer.alloc(0)];
         for (let at = 0; at < whole.length; at += step) {
           const held = Buffer.concat([rest, whole.subarray(at, at + step)]);
           const piece = withoutPrivateFields.inPieces(held, lookAhead);
           [sent, rest] = [sent + piece.edited, piece.rest];
-          expect(rest.length).toBeLessThanOrEqual(lookAhead);
+          expect(rest.length).toBeLessThanOrEqual(longest + lookAhead);
         }
         expect(sent + withoutPrivateFields(rest)).toBe(`${withoutPrivateFields(whole)}`);
       },
     ),
     { seed: 5, numRuns: 300 },
   );
+});
+
+it("lets go of a value that never ends, as in a comment", () => {
+  const start = '{"a":1/*,"lookalike":"';
+  const restOf = (size) =>
+    withoutPrivateFields.inPieces(Buffer.alloc(size, " ").fill(start, 0, start.length)).rest.length;
+  expect(restOf(2 ** 20)).toBe(2 ** 20 - start.indexOf(","));
+  expect(restOf(65 * 2 ** 20)).toBeLessThan(2 ** 20);
 });
 
 it("matches index patterns as a regular expression would, hidden names aside", () => {

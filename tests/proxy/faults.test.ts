@@ -157,6 +157,17 @@ it.each([0, 1, PIECE_BYTES + 1])("edits a reply that is %i bytes over one piece"
   expect(edited.replace(/x+/, (all) => all.length)).toBe(`{"a":"${padding.length}","b":{"c":1}}`);
 });
 
+it("cuts the private fields of the largest profile out of a reply that streams", async () => {
+  const vector = `[${Array(4096).fill(-0.012345)}]`;
+  const slots = Array.from({ length: 8 * 16 * 2 }, (_, at) => `"s${at}":{"vector":${vector}}`);
+  const hit = `{"a":1,"lookalike":{"state":"ready","private_v1":{${slots}}}}`;
+  const url = await proxyTo(
+    await node((_, response) => response.writeHead(200, json).end(`[${hit},${hit}]`)),
+  );
+  const edited = await (await fetch(`${url}/edited`)).text();
+  expect(edited.slice(0, 200)).toBe(`[${Array(2).fill('{"a":1,"lookalike":{"state":"ready"}}')}]`);
+});
+
 it.each([1, 3 * PIECE_BYTES])("does not complete an edited reply cut at byte %i", async (at) => {
   const url = await proxyTo(
     await node((_, response) =>
