@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
-import { gzip, gzipSync, unzip } from "node:zlib";
+import { gunzip, gzip, gzipSync, inflate, inflateRaw } from "node:zlib";
 import pLimit from "p-limit";
 import { LookalikeError } from "../errors.ts";
 import type { Timer } from "../metrics/timer.ts";
@@ -10,6 +10,8 @@ import { shareOf } from "./memory.ts";
 const SMALL_BYTES = 64 * 1024;
 const JOINED_BYTES = 1024 * 1024;
 const GZIP_MAGIC = 0x1f8b;
+/** Deflate with a 32 KB window. A zlib header is also a multiple of 31. */
+const ZLIB_BITS = 0x7800;
 /** A small body may inflate to the limit, so a flood of them takes turns at Node's own threads. */
 const inflating = pLimit(2);
 
@@ -83,6 +85,15 @@ function chunkSizeFor(raw: Buffer, maxBytes: number): number {
   return Math.max(SMALL_BYTES, Math.min(stated, maxBytes) + 1);
 }
 
+/** By the cluster's rule, so that the sidecar neither misses a body nor mends one that it would refuse. */
+function inflaterFor(encoding: string, raw: Buffer): typeof inflate | undefined {
+  if (/^(x-)?gzip$/i.test(encoding)) return gunzip;
+  if (!/^(x-)?deflate$/i.test(encoding)) return undefined;
+  const header = raw.length >= 2 ? raw.readInt16BE() : 0;
+  const isZlib = (header & ZLIB_BITS) === ZLIB_BITS && header % 31 === 0;
+  return isZlib ? inflate : inflateRaw;
+}
+
 export async function readBody(
   request: IncomingMessage,
   maxBytes: number,
@@ -91,11 +102,11 @@ export async function readBody(
   const setting = "LOOKALIKE_MAX_BODY_MB";
   const raw = await readAll(request, maxBytes, setting);
   timer.restart();
+  const inflater = inflaterFor(request.headers["content-encoding"] ?? "", raw);
   // The cluster reads a body in any other encoding as it is.
-  if (!/^(x-)?(gzip|deflate)$/i.test(request.headers["content-encoding"] ?? ""))
-    return { raw, plain: raw };
+  if (!inflater) return { raw, plain: raw };
   const options = { maxOutputLength: maxBytes, chunkSize: chunkSizeFor(raw, maxBytes) };
-  const plain = await inflating(() => promisify(unzip)(raw, options)).catch((error) => {
+  const plain = await inflating(() => promisify(inflater)(raw, options)).catch((error) => {
     if (error instanceof RangeError) throw tooLarge(maxBytes, setting);
     return undefined;
   });

@@ -39,7 +39,8 @@ const NODE_REPORTS = new Set(["stats", "usage", "hot_threads"]);
 
 /**
  * Matches by position, as the cluster does: `/i/_doc/_search` is a document. Endpoint names are
- * compared undecoded, and names and ids are decoded once, with `+` left alone.
+ * compared undecoded, and names and ids are decoded once, with `+` left alone. A path's
+ * variables are parameters like any other to the cluster, so the query string may give those it lacks.
  */
 export function matchRoute(method: string, target: string): Route {
   const parts = (target.split("?", 1)[0] ?? "").split("/").slice(1);
@@ -48,12 +49,14 @@ export function matchRoute(method: string, target: string): Route {
   if (first === undefined) return OTHER;
   const named = !first.startsWith("_") || first.startsWith("_all");
   // `//_search`, from a base URL that ends in a slash, searches every index.
-  const index = named && first !== "" ? percentDecode(first) : undefined;
+  const index = (named ? percentDecode(first) : parametersOf(target).get("index")) || undefined;
   const [endpoint, ...rest] = named ? parts.slice(1) : parts;
 
   if (endpoint === "_lookalike") return { kind: "product" };
-  if (index !== undefined && rest.length <= 1) {
-    const action = writeAction(method, endpoint, rest.length === 1);
+  if (named && index !== undefined && rest.length <= 1) {
+    if (rest[0] === undefined && endpoint === "_doc" && method === "POST")
+      return postedDocument(index, parametersOf(target));
+    const action = rest[0] !== undefined && writeAction(method, endpoint);
     if (action) return { kind: "write", action, index, id: rest[0] && percentDecode(rest[0]) };
   }
   const sends = method === "PUT" || method === "POST";
@@ -112,12 +115,13 @@ function read(
   return OTHER_QUERIES.has(endpoint) ? { kind: "other", barred: "unsupported" } : undefined;
 }
 
-function writeAction(
-  method: string,
-  endpoint: string | undefined,
-  hasId: boolean,
-): WriteAction | undefined {
-  if (!hasId) return endpoint === "_doc" && method === "POST" ? "create" : undefined;
+function postedDocument(index: string, parameters: Map<string, string>): Route {
+  const id = parameters.get("id");
+  const overwrites = id !== undefined && /^index$/i.test(parameters.get("op_type") ?? "");
+  return { kind: "write", action: overwrites ? "index" : "create", index, id };
+}
+
+function writeAction(method: string, endpoint: string | undefined): WriteAction | undefined {
   if (endpoint === "_doc" && method === "DELETE") return "delete";
   if (endpoint === "_update" && method === "POST") return "update";
   if (method !== "PUT" && method !== "POST") return undefined;

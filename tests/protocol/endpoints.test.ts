@@ -45,6 +45,17 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       expect(idsOf(await ok(post(path, { query: { lookalike } })))).toEqual(closest);
     });
 
+    it("in the parameter index, unless the path names one", async () => {
+      // With two profiles, a search of every index could not tell which is meant.
+      await shop.profile("other-ends", ownVectors);
+      await stock(shop, "other-ends");
+      for (const path of ["/_search?index=ends", "/ends/_search?index=ends-*"])
+        expect(idsOf(await ok(post(path, { query })))).toEqual(closest);
+      const { body } = await ok(post("/_msearch?index=ends", ndjson({}, { query })));
+      expect(idsOf({ body: body.responses[0] })).toEqual(closest);
+      await ok(shop.admin("DELETE", "/_lookalike/profiles/other-ends"));
+    });
+
     it("but not in another cluster", async () => {
       expect(refusal(await post("/far:ends/_search", { query }))).toMatch(/^400 .*far:ends/);
     });
@@ -134,6 +145,11 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       expect(idsOf(await ok(post("/ends/_search", { knn })))).toEqual([closest[2]]);
     });
 
+    onElasticsearch("in sub_searches", async () => {
+      const reply = await ok(post("/ends/_search", { sub_searches: [{ query }] }));
+      expect(idsOf(reply)).toEqual(closest);
+    });
+
     onElasticsearch("in an async search, whose later reply has no private fields", async (test) => {
       const path = "/ends/_async_search?keep_on_completion=true&wait_for_completion_timeout=60s";
       const probe = await shop.direct("POST", path, {});
@@ -210,6 +226,7 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       ["/ends/_field_caps?fields=*", { index_filter: query }],
       ["/ends/_terms_enum", { field: "title", index_filter: query }],
       ["/ends/_pit?keep_alive=1m", { index_filter: query }],
+      ["/ends/_knn_search", { knn: { field: "v", query_vector: [1], k: 1 }, filter: query }],
       ["/ends/_mvt/place/0/0/0", { query }],
       ["/ends/_eql/search", { query: "any where true", filter: query }],
       ["/_query", { query: "from ends", filter: query }],
@@ -286,6 +303,16 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       expect(Object.keys(highlight)).toEqual(["lookalike.state"]);
     });
 
+    it.each(["_termvectors/p1?", "_mtermvectors?ids=p1&"])("in /%s", async (endpoint) => {
+      const path = `/ends/${endpoint}fields=*&filter_path=term_vectors,docs.term_vectors`;
+      const termsOf = ({ body }) => (body.docs?.[0] ?? body).term_vectors;
+      const all = termsOf(await ok(shop.direct("GET", path)));
+      const { "_lookalike.lookalike.state": hidden, ...shown } = all;
+      expect(Object.keys(shown)).toEqual(expect.arrayContaining(["title", "lookalike.state"]));
+      expect(hidden === undefined).toBe(isOpenSearch(version));
+      expect(termsOf(await ok(shop.call("GET", path)))).toEqual(shown);
+    });
+
     it.each([
       "/ends/_mapping",
       "/ends/_field_caps?fields=*",
@@ -305,6 +332,15 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
     await stock(shop, "ends-catch-all", { mappings });
     expect(await shop.count("ends-catch-all", "all:red")).toBe(20);
     expect(await shop.count("ends-catch-all", "all:ready")).toBe(0);
+  });
+
+  it("keeps the status out of a more_like_this that has fields, or the default frequency", async () => {
+    const count = async (options) => {
+      const more_like_this = { like: { _id: "p0" }, ...options };
+      return (await ok(post("/ends/_count", { query: { more_like_this } }))).body.count;
+    };
+    expect(await count({})).toBe(0);
+    expect(await count({ min_term_freq: 1, fields: ["title"] })).toBe(19);
   });
 
   onElasticsearch("keeps the status out of a search over all fields", async () => {

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { Readable } from "node:stream";
-import { gzipSync } from "node:zlib";
+import { setTimeout } from "node:timers/promises";
+import { deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { VERSIONS } from "../integration/support/engines.ts";
 import { ndjson, ok } from "../integration/support/http.ts";
+import { isOpenSearch } from "../integration/support/opensearch.ts";
 import { eventually, useShop } from "../integration/support/shop.ts";
 
 describe.each(VERSIONS)("the write protocol on %s", (version) => {
@@ -37,6 +39,31 @@ describe.each(VERSIONS)("the write protocol on %s", (version) => {
         { status: 201 },
       ]);
       expect(await ready("logstash")).toBe(1);
+    });
+
+    it("Logstash: its checks at start-up get the cluster's own replies", async () => {
+      for (const line of ["HEAD /", "GET /", "GET /_license"]) {
+        const seen = async (call) => {
+          const { status, headers, text } = await call(...line.split(" "));
+          return [status, headers["x-elastic-product"], headers["content-length"], text];
+        };
+        expect(await seen(shop.call)).toEqual(await seen(shop.direct));
+      }
+      if (!isOpenSearch(version))
+        expect((await shop.call("GET", "/_license")).body.license.status).toBe("active");
+    });
+
+    it("Logstash: a socket that has been idle for longer than Node's default of 5 seconds", async () => {
+      const socket = connect(new URL(shop.sidecar.url).port, "127.0.0.1");
+      const ping = () => {
+        socket.write("HEAD /absent HTTP/1.1\r\nHost: a\r\n\r\n");
+        return once(socket, "data");
+      };
+      await ping();
+      await setTimeout(6_500);
+      expect(socket.readyState).toBe("open");
+      expect(`${await ping()}`).toMatch(/^HTTP\/1.1 404/);
+      socket.destroy();
     });
 
     it("Python, Go and Java: vendor types, and a product that is findable once `refresh` returns", async () => {
@@ -91,6 +118,54 @@ describe.each(VERSIONS)("the write protocol on %s", (version) => {
     const action = { index: { _index: "<wp-strict-{now/y{yyyy}}>" } };
     await ok(shop.call("POST", "/_bulk", ndjson(action, { image: image(0) })));
     expect(await ready("strict-*")).toBe(1);
+  });
+
+  it("takes the index and the id from parameters, where the path has none", async () => {
+    const lines = ndjson({ index: { _id: "1" } }, { image: image(0) });
+    await ok(shop.call("POST", "/_bulk?index=wp-parameter", lines));
+    expect(await ready("parameter")).toBe(1);
+    // The id shows in that the second write waits for the first.
+    const release = shop.images.hold(image(1, "parameter"));
+    const path = "/wp-parameter/_doc?id=2&op_type=index";
+    const first = shop.call("POST", path, { image: image(1, "parameter") });
+    await eventually(() => shop.images.fetched.includes("/1.jpg?parameter"));
+    const second = shop.call("PUT", "/wp-parameter/_doc/2", {});
+    await Promise.race([second, setTimeout(300)]);
+    release();
+    expect([(await first).body._version, (await second).body._version]).toEqual([1, 2]);
+  });
+
+  it.each([
+    ["deflate", "raw", deflateRawSync, true],
+    ["x-deflate", "zlib", deflateSync, true],
+    ["x-gzip", "gzip", gzipSync, true],
+    ["gzip", "zlib", deflateSync, false],
+    ["deflate", "gzip", gzipSync, false],
+  ])("inflates as the cluster does: %s over %s", async (encoding, format, pack, taken) => {
+    const id = `${encoding}-${format}`;
+    const body = pack(JSON.stringify({ image: image(0) }));
+    // The cluster hangs up on a body that it cannot inflate.
+    const takes = (call, path) =>
+      call("PUT", path, body, { "content-encoding": encoding }).then(
+        ({ status }) => status === 201,
+        () => false,
+      );
+    expect(await takes(shop.direct, `/unprofiled/_doc/${id}`)).toBe(taken);
+    expect(await takes(shop.call, `/wp-packed/_doc/${id}`)).toBe(taken);
+    expect((await addedTo("packed", id))?.state).toBe(taken ? "ready" : undefined);
+  });
+
+  it("relays the refusal of a whole bulk for one id over 512 bytes", async () => {
+    const ids = ["short", "é".repeat(257)];
+    const lines = bulkOf(
+      2,
+      (at) => ({ index: { _id: ids[at] } }),
+      () => ({ image: image(0) }),
+    );
+    const { status, text } = await shop.call("POST", "/wp-long-id/_bulk", lines);
+    expect([status, text]).toEqual([400, expect.stringContaining("512 bytes")]);
+    expect(text).toBe((await shop.direct("POST", "/wp-long-id/_bulk", lines)).text);
+    expect(await shop.count("wp-long-id*", "*")).toBe(0);
   });
 
   it("creates no index for a write that requires a data stream", async () => {
