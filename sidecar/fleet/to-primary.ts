@@ -8,11 +8,14 @@ import { LookalikeError } from "../errors.ts";
 import { UPLOADS_PATH, type Uploads } from "../images/uploads.ts";
 import { readAll } from "../proxy/bodies.ts";
 import { headersWithout } from "../proxy/headers.ts";
+import { PATIENCE } from "../proxy/nodes.ts";
 import { type Call, createUpstream } from "../proxy/upstream.ts";
 import type { Settings } from "../settings.ts";
 import { digest, digestOf } from "./snapshot.ts";
 
 const FORWARDED = "lookalike-forwarded";
+/** The primary answers this itself, so a frozen cluster does not make it look dead. */
+const PROBED = "/_lookalike/health";
 const endToEnd = headersWithout();
 
 export interface ToPrimary {
@@ -35,7 +38,7 @@ export function createToPrimary(
   url: string,
   { maxBytes, timeoutMs }: Settings["images"],
 ): ToPrimary {
-  const primary = createUpstream([url]);
+  const primary = createUpstream([url], undefined, PATIENCE, PROBED);
   const send = (call: Call): Promise<IncomingMessage> =>
     primary.send({ ...call, headers: [...call.headers, FORWARDED, "1"] });
 

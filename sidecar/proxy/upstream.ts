@@ -76,7 +76,12 @@ function exchange(request: ClientRequest, { body, cancelWith }: Call): Promise<I
 }
 
 /** Takes the nodes in turn. Only a request that changes nothing is ever sent to a second one. */
-export function createUpstream(addresses: string[], ca?: Buffer, patience = PATIENCE): Upstream {
+export function createUpstream(
+  addresses: string[],
+  ca?: Buffer,
+  patience = PATIENCE,
+  probeTarget = "/",
+): Upstream {
   const nodes = createNodes(addresses, probe, patience);
   const lines = new Map(nodes.all.map(({ url }) => [url, createLine(url, ca)]));
   const open = (url: URL, call: Call): ClientRequest =>
@@ -85,7 +90,7 @@ export function createUpstream(addresses: string[], ca?: Buffer, patience = PATI
   let closed = false;
 
   async function probe(url: URL, timeoutMs: number): Promise<void> {
-    const call = { method: "HEAD", target: "/", headers: [] };
+    const call = { method: "HEAD", target: probeTarget, headers: [] };
     const request = open(url, call);
     const timer = setTimeout(() => request.destroy(new Error("timed out")), timeoutMs);
     (await exchange(request, call).finally(() => clearTimeout(timer))).resume();
