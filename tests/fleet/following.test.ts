@@ -44,6 +44,12 @@ describe("a follower", () => {
 
   it("follows a color correction, and fetches only the parts that have changed", async () => {
     const { follower, images, link } = fleet;
+    // Any admin write first publishes the versioning that the writes above have taught.
+    await fleet.profile("shoes");
+    await eventually(async () => {
+      const { snapshot, sidecars } = await fleet.sidecars();
+      return sidecars.every((each) => each.snapshot === snapshot);
+    });
     link.seen.length = 0;
     const path = "/_lookalike/profiles/shoes/color/corrections/0";
     await ok(follower.admin("PUT", path, { color: "purple" }));
