@@ -1,3 +1,4 @@
 CREATE TABLE `publications` (
-	`digest` text PRIMARY KEY NOT NULL
+	`holder` text PRIMARY KEY NOT NULL,
+	`number` integer NOT NULL
 );

@@ -7,8 +7,9 @@ import { ZodError } from "zod";
 import { invalidRequest, messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
 import { type Database, openDatabase } from "../store/database.ts";
+import { forgetInternalVersioning } from "../store/index-facts.ts";
 import { createJobStore } from "../store/jobs.ts";
-import { ANY_SNAPSHOT, createPublicationStore } from "../store/publications.ts";
+import { createPublicationStore } from "../store/publications.ts";
 import {
   checkUploads,
   DATABASE,
@@ -80,7 +81,8 @@ function prepare(folder: string): string[] {
     if (database.$client.pragma("integrity_check", { simple: true }) !== "ok")
       throw new Error("its database is damaged");
     if (migrationsOf(database) > migrationsOf(empty)) throw new Error("it is of a later release");
-    createPublicationStore(database).set([ANY_SNAPSHOT]);
+    createPublicationStore(database).markRestored();
+    forgetInternalVersioning(database);
     // They may have ended long ago, and a `remove` must not start again by itself.
     const jobs = createJobStore(database);
     return jobs.unfinished().map(({ id, type }) => {

@@ -33,6 +33,8 @@ export function createFollower({ state, database, onLoaded, log }: Options): Rol
     if (!head) throw outOfStep(`no primary has published to [${state.name}]`);
     const { number, snapshot } = head;
     if (number === held?.number && snapshot === held.snapshot) return;
+    // The index has been put back to an earlier copy. A primary that runs will outnumber ours.
+    if (held && number < held.number) return;
 
     const next = manifest.parse(JSON.parse(`${await read(snapshot)}`));
     const tables = new Map<TableName, Row[]>();

@@ -26,6 +26,8 @@ export function createPublisher({ state, database, self, log }: Options): Role {
   });
   let published: { snapshot: string; number: number; parts: string[] } | undefined;
   let unfit: string | undefined;
+  /** Once it has met another's state, it must not race that primary for a past that both share. */
+  let outranked = false;
 
   /** With no pause, so that the tables are of one moment. */
   function pack(): { snapshot: string; parts: Parts } {
@@ -44,7 +46,11 @@ export function createPublisher({ state, database, self, log }: Options): Role {
   function refuseRival(head: Head | undefined, members: Member[]): void {
     unfit = undefined;
     if (!head || head.holder === self.id) return;
-    if (head.snapshot !== current().snapshot && !publications.mayReplace(head.snapshot)) {
+    const isOwn = !outranked && publications.knows(head);
+    // The index has been put back to an earlier copy, whose roster shows the dead as alive.
+    if (isOwn && head.number < publications.latest()) return;
+    if (head.snapshot !== current().snapshot && !isOwn && !publications.isRestored()) {
+      outranked = true;
       unfit = `[${state.name}] holds the state of another primary, ${head.holder_name}. Start this sidecar as a follower, or restore a backup. To replace that state with this one's, stop that primary and delete the index [${state.name}-v${FORMAT}]`;
       throw outOfStep(unfit);
     }
@@ -60,7 +66,11 @@ export function createPublisher({ state, database, self, log }: Options): Role {
     refuseRival(head, members);
     const { snapshot, parts } = current();
     // Numbers keep rising even where the index has been lost, or put back to an earlier copy.
-    const held = Math.max(published?.number ?? 0, ...members.map((member) => member.snapshot));
+    const held = Math.max(
+      publications.latest(),
+      published?.number ?? 0,
+      ...members.map((member) => member.snapshot),
+    );
     const isSame = head?.snapshot === snapshot && head.number >= held;
     if (isSame && head.holder === self.id && published?.snapshot === snapshot) {
       // A part may have been deleted, as by a clearing that a frozen node ran late.
@@ -71,16 +81,18 @@ export function createPublisher({ state, database, self, log }: Options): Role {
     const number = isSame ? head.number : Math.max(head?.number ?? 0, held) + 1;
     await state.addParts(parts);
     // Both, and first: after a crash either may be the head.
-    if (!isSame) publications.set(head ? [head.snapshot, snapshot] : [snapshot]);
+    const known = [...(head ? [head] : []), { holder: self.id, number }];
+    if (!isSame) publications.add(known);
     await state.writeHead(
       { version: FORMAT, number, snapshot, holder: self.id, holder_name: self.name },
       head?.stamp,
     );
+    outranked = false;
     const before = published;
     published = { snapshot, number, parts: [...parts.keys()] };
     log.info(`published snapshot ${number}`);
     try {
-      if (isSame) publications.set([snapshot]);
+      if (isSame) publications.add(known);
       // A follower may still be loading the one before.
       if (before) await state.keepOnlyParts([...before.parts, ...published.parts]);
     } catch (error) {

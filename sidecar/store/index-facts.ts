@@ -1,3 +1,4 @@
+import { eq } from "drizzle-orm";
 import type { Database } from "./database.ts";
 import { indexFacts } from "./schema.ts";
 
@@ -8,6 +9,12 @@ export interface FactStore {
   get(uuid: string): IndexFacts;
   /** Throws when the change cannot be stored, though it holds until the process ends. */
   update(uuid: string, changes: Partial<IndexFacts>): void;
+}
+
+/** For a restore: one may have become external since, and an update would take its next version. */
+export function forgetInternalVersioning(database: Database): void {
+  const isInternal = eq(indexFacts.versioning, "internal");
+  database.update(indexFacts).set({ versioning: null }).where(isInternal).run();
 }
 
 export function createFactStore(database: Database): FactStore {

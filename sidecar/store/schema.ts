@@ -230,7 +230,8 @@ export const changes = sqliteTable("changes", {
   summary: text().notNull(),
 });
 
-/** The snapshots that this database has published last. A primary replaces no other. */
+/** This database's past: each primary process with its last snapshot. A primary replaces no other's. */
 export const publications = sqliteTable("publications", {
-  digest: text().primaryKey(),
+  holder: text().primaryKey(),
+  number: integer().notNull(),
 });

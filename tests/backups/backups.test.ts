@@ -14,9 +14,12 @@ import { backUp } from "../../sidecar/backups/backup.ts";
 import { restore } from "../../sidecar/backups/restore.ts";
 import { createUploads } from "../../sidecar/images/uploads.ts";
 import { readOrMakeSealKey } from "../../sidecar/indexing/seal-key.ts";
+import { createVersionings } from "../../sidecar/indexing/versioning.ts";
 import { openDatabase } from "../../sidecar/store/database.ts";
+import { createFactStore } from "../../sidecar/store/index-facts.ts";
 import { createJobStore } from "../../sidecar/store/jobs.ts";
 import { createProfileStore } from "../../sidecar/store/profiles.ts";
+import { versionings } from "../../sidecar/store/schema.ts";
 import { folderWith, temporaryFolder } from "../embedding/support.ts";
 
 const PHOTO = "the bytes of a photo";
@@ -138,4 +141,21 @@ it("saves the content of an image that is a link", async () => {
   symlinkSync(join(folderWith({ photo: PHOTO }), "photo"), path);
   await backUp(dataDir, file, true);
   expect(await restore(temporaryFolder(), file, false)).toMatchObject({ images: 1 });
+});
+
+it("forgets an internal versioning, which may have become external since the backup", async () => {
+  const { dataDir, file } = await backedUp();
+  using(dataDir, (database) => {
+    for (const versioning of versionings)
+      createFactStore(database).update(versioning, { versioning, adopted: true });
+  });
+  await backUp(dataDir, file, true);
+  await restore(dataDir, file, true);
+  const facts = using(dataDir, createFactStore);
+  expect(facts.get("internal")).toMatchObject({ versioning: null, adopted: true });
+  const { safetyOf } = createVersionings(facts);
+  const safety = (uuid) => safetyOf({ uuid, mapping: {}, gcDeletesMs: 60_000 });
+  expect(safety("internal").refusal).toMatch(/seen no write/);
+  expect(safety("external").method).toBe("same_version");
+  expect(safety("external_gte").refusal).toMatch(/external_gte/);
 });
