@@ -255,9 +255,9 @@ describe("a cluster that takes 100 KB", () => {
     });
     return engine.url;
   });
-  /** A bulk of 200 products with one image, that is `bytes` long. */
-  function bulkOf(bytes, action = {}) {
-    const lines = Array.from({ length: 200 }, (_, at) => [
+  /** A bulk of products with one image, that is `bytes` long. */
+  function bulkOf(bytes, action = {}, length = 200) {
+    const lines = Array.from({ length }, (_, at) => [
       { index: { _id: `${at}`, ...action } },
       { image: shop.images.url(0) },
     ]).flat();
@@ -295,11 +295,11 @@ describe("a cluster that takes 100 KB", () => {
       shop.call(
         "POST",
         "/small-gte/_bulk",
-        bulkOf(20_000, { version: 1, version_type: "external_gte" }),
+        bulkOf(30_000, { version: 1, version_type: "external_gte" }, 100),
       ),
     );
-    expect(await shop.count("small-gte", "lookalike.state:(ready OR failed)")).toBe(200);
-    expect((await shop.call("GET", "/small-gte/_source/199")).body.lookalike.error).toMatch(
+    expect(await shop.count("small-gte", "lookalike.state:(ready OR failed)")).toBe(100);
+    expect((await shop.call("GET", "/small-gte/_source/99")).body.lookalike.error).toMatch(
       /smaller request/,
     );
   });
