@@ -6,9 +6,7 @@ export const VERSIONS = (process.env.TEST_ENGINES ?? "9.2.0,8.19.4").split(",");
 /** One node of each version, shared by the files. Each file keeps to indices of its own. */
 export default async function setup({ provide }) {
   const { cacheDir } = readSettings(process.env);
-  const engines = await Promise.all(
-    VERSIONS.map((version) => startEngine({ version, cacheDir, shortLived: true })),
-  );
+  const engines = await Promise.all(VERSIONS.map((version) => startEngine({ version, cacheDir })));
   provide("engines", Object.fromEntries(engines.map(({ version, url }) => [version, url])));
   return () => Promise.all(engines.map((engine) => engine.stop()));
 }
