@@ -18,7 +18,7 @@ export const isAmong =
   ({ name }: BrandTexts): boolean =>
     brands.some((other) => other.name === name);
 
-/** Prints a table, and returns how often ours is first. */
+/** Prints a table, and returns how often ours is first as the route scores. */
 export async function acrossShops(
   label: string,
   own: BrandTexts[],
@@ -26,11 +26,11 @@ export async function acrossShops(
 ): Promise<number> {
   const isInBoth = isAmong(others);
   const task = { asked: own.filter(isInBoth), others, rest: own.filter((each) => !isInBoth(each)) };
-  const ours = await selfRetrieval(task, SETTINGS);
+  const ours = await selfRetrieval({ ...task, asOneShop: true }, SETTINGS);
   console.log(`${label}: ${task.asked.length} brands among ${others.length}`);
   console.table({
     ours,
-    "ours, as one shop": await selfRetrieval({ ...task, asOneShop: true }, SETTINGS),
+    "ours, told each brand's shop": await selfRetrieval(task, SETTINGS),
     "ours, by plain cosine": await selfRetrieval(task, { ...SETTINGS, discountsHubs: false }),
     simple: await selfRetrieval(task, SIMPLE),
     published: await selfRetrieval(task, PUBLISHED),
