@@ -9,7 +9,7 @@ import type { ClusterNode } from "../../sidecar/engine/cluster.ts";
 import type { Degraded } from "../../sidecar/health.ts";
 import { readSettings } from "../../sidecar/settings.ts";
 import { bodyOf, type Call, callerOf, waitFor } from "./http.ts";
-import { STOP_DELAY_MS } from "./rig.ts";
+import { PROFILE, STOP_DELAY_MS } from "./rig.ts";
 import type { Fault, Scene, Trial } from "./round.ts";
 
 /** A frozen node must outlast a search's 10 seconds, or one that hangs on it would pass. */
@@ -100,10 +100,13 @@ const stallImages: Fault = async (scene) => {
   await goesOn(scene).finally(scene.photos.stall());
 };
 
-/** Shows that the disk is really full, also for pages that SQLite has set aside. */
+/** Shows that the disk is really full. A small change may still fit in SQLite's log, of about 4 MB. */
 async function refusesChanges({ sidecar }: Scene): Promise<void> {
-  const profile = { indices: ["another"], images: ["image"] };
-  const { status, body } = await sidecar.admin("PUT", "/_lookalike/profiles/another", profile);
+  const outfits = Array.from({ length: 40_000 }, (_, at) =>
+    ["top", "bottom"].map((part) => `${part}-${at}`.padEnd(120, "0")),
+  );
+  const job = { type: "train_outfits", profile: PROFILE, outfits };
+  const { status, body } = await sidecar.admin("POST", "/_lookalike/jobs", job);
   assert.equal(status, 507, JSON.stringify(body));
 }
 
