@@ -1,8 +1,7 @@
-import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { LookalikeError } from "../errors.ts";
+import { makeSecretFile } from "../secret-file.ts";
 import type { Settings } from "../settings.ts";
 
 export interface Tokens {
@@ -14,8 +13,7 @@ export const adminTokenFile = (dataDir: string): string => join(dataDir, "admin-
 export const readTokenFile = (dataDir: string): string => join(dataDir, "read-token");
 
 function readOrMake(file: string): string {
-  if (!existsSync(file))
-    writeFileAtomic.sync(file, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600 });
+  if (!existsSync(file)) return makeSecretFile(file);
   const token = readFileSync(file, "utf8").trim();
   if (token) return token;
   throw new LookalikeError("invalid_settings", `${file} is empty: delete it to get a new token`);

@@ -1,6 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
-import { photoFormat } from "../images/formats.ts";
+import { formatOf } from "../images/formats.ts";
 import type { Uploads } from "../images/uploads.ts";
 import { createRoutes, json, limitBody, type Routes } from "./routing.ts";
 
@@ -22,7 +22,7 @@ export function imageRoutes(
     async (context) => {
       const bytes = Buffer.from(await context.req.arrayBuffer());
       // Throws for anything else, so that a catalogue cannot have other local files published.
-      photoFormat(bytes);
+      formatOf(bytes);
       return context.json({ url: await uploads.add(bytes) }, 200);
     },
   );
@@ -39,7 +39,7 @@ export function imageRoutes(
     async (context) => {
       const bytes = await uploads.read(context.req.valid("param").name);
       return context.body(new Uint8Array(bytes), 200, {
-        "Content-Type": `image/${photoFormat(bytes).toLowerCase()}`,
+        "Content-Type": `image/${formatOf(bytes).name.toLowerCase()}`,
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "private, max-age=31536000, immutable",
       });

@@ -5,16 +5,9 @@ import Sqlite from "better-sqlite3";
 import { create, replace } from "tar";
 import { messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
+import { DATABASE_FILE } from "../store/database.ts";
 import { version as release } from "../version.ts";
-import {
-  checkUploads,
-  DATABASE,
-  digestOfFile,
-  MANIFEST,
-  type Manifest,
-  refusal,
-  UPLOAD,
-} from "./format.ts";
+import { checkUploads, digestOfFile, MANIFEST, type Manifest, refusal, UPLOAD } from "./format.ts";
 
 function using<T>(database: Sqlite.Database, work: (database: Sqlite.Database) => T): T {
   try {
@@ -48,7 +41,7 @@ async function uploadsIn(dataDir: string): Promise<string[]> {
 
 /** The file appears whole or not at all. */
 export async function backUp(dataDir: string, file: string, overwrite: boolean): Promise<Manifest> {
-  if (!existsSync(join(dataDir, DATABASE)))
+  if (!existsSync(join(dataDir, DATABASE_FILE)))
     throw refusal(
       `${dataDir} (LOOKALIKE_DATA_DIR) holds no database. Back up where the primary runs`,
     );
@@ -56,7 +49,7 @@ export async function backUp(dataDir: string, file: string, overwrite: boolean):
   const staging = await mkdtemp(join(dirname(file), ".lookalike-backup-"));
   try {
     const created_at = new Date().toISOString();
-    const profiles = copyDatabase(join(dataDir, DATABASE), join(staging, DATABASE));
+    const profiles = copyDatabase(join(dataDir, DATABASE_FILE), join(staging, DATABASE_FILE));
     // After the database, and never changed or deleted, so none that it knows of is missed.
     const uploads = await uploadsIn(dataDir);
     await checkUploads(dataDir, uploads).catch((cause) => {

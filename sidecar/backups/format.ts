@@ -6,7 +6,6 @@ import { z } from "zod";
 import { LookalikeError } from "../errors.ts";
 
 export const MANIFEST = "lookalike-backup.json";
-export const DATABASE = "lookalike.sqlite";
 /** The name is the file's SHA-256. */
 export const UPLOAD = /^images\/[0-9a-f]{2}\/[0-9a-f]{64}$/;
 

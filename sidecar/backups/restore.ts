@@ -6,13 +6,12 @@ import { extract } from "tar";
 import { ZodError } from "zod";
 import { invalidRequest, messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
-import { type Database, openDatabase } from "../store/database.ts";
+import { DATABASE_FILE, type Database, openDatabase } from "../store/database.ts";
 import { forgetInternalVersioning } from "../store/index-facts.ts";
 import { createJobStore } from "../store/jobs.ts";
 import { createPublicationStore } from "../store/publications.ts";
 import {
   checkUploads,
-  DATABASE,
   digestOfFile,
   MANIFEST,
   type Manifest,
@@ -29,7 +28,7 @@ export interface Restored extends Manifest {
 
 /** A sidecar holds a shared lock for as long as it runs. */
 function refuseIfRunning(dataDir: string): void {
-  const database = new Sqlite(join(dataDir, DATABASE), { timeout: 0 });
+  const database = new Sqlite(join(dataDir, DATABASE_FILE), { timeout: 0 });
   try {
     database.exec("pragma locking_mode = exclusive; begin exclusive; rollback");
   } catch (error) {
@@ -55,15 +54,15 @@ async function unpack(
     filter(path, entry) {
       if (!("type" in entry) || entry.type !== "File") return false;
       if (UPLOAD.test(path)) uploads.push(path);
-      return UPLOAD.test(path) || [MANIFEST, DATABASE, SEAL_KEY_FILE].includes(path);
+      return UPLOAD.test(path) || [MANIFEST, DATABASE_FILE, SEAL_KEY_FILE].includes(path);
     },
   });
-  for (const name of [MANIFEST, DATABASE])
+  for (const name of [MANIFEST, DATABASE_FILE])
     if (!existsSync(join(cwd, name))) throw new Error(`it holds no ${name}`);
   const contents = manifest.parse(JSON.parse(await readFile(join(cwd, MANIFEST), "utf8")));
   if (uploads.length !== contents.images)
     throw new Error(`it holds ${uploads.length} of its ${contents.images} images`);
-  for (const name of [DATABASE, SEAL_KEY_FILE]) {
+  for (const name of [DATABASE_FILE, SEAL_KEY_FILE]) {
     const found = existsSync(join(cwd, name)) ? await digestOfFile(join(cwd, name)) : undefined;
     if (found !== contents.digests[name]) throw new Error(`its ${name} is damaged or missing`);
   }
@@ -96,7 +95,7 @@ function prepare(folder: string): string[] {
 
 async function setAside(dataDir: string): Promise<string> {
   const folder = await mkdtemp(join(dataDir, "replaced-"));
-  for (const name of [DATABASE, `${DATABASE}-wal`, `${DATABASE}-shm`, SEAL_KEY_FILE])
+  for (const name of [DATABASE_FILE, `${DATABASE_FILE}-wal`, `${DATABASE_FILE}-shm`, SEAL_KEY_FILE])
     if (existsSync(join(dataDir, name))) await rename(join(dataDir, name), join(folder, name));
   return folder;
 }
@@ -104,8 +103,8 @@ async function setAside(dataDir: string): Promise<string> {
 /** Touches nothing until the whole backup has been checked. Images that are there already stay. */
 export async function restore(dataDir: string, file: string, force: boolean): Promise<Restored> {
   const holds = (name: string): boolean => existsSync(join(dataDir, name));
-  if (holds(DATABASE)) refuseIfRunning(dataDir);
-  if (holds(DATABASE) && !force)
+  if (holds(DATABASE_FILE)) refuseIfRunning(dataDir);
+  if (holds(DATABASE_FILE) && !force)
     throw refusal(`${dataDir} holds a sidecar's state. With --force it is set aside and replaced`);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const staging = await mkdtemp(join(dataDir, "restoring-"));
@@ -117,12 +116,12 @@ export async function restore(dataDir: string, file: string, force: boolean): Pr
         throw refusal(`${file} cannot be restored: ${reason}`, cause);
       });
     // One may have started meanwhile.
-    if (holds(DATABASE)) refuseIfRunning(dataDir);
+    if (holds(DATABASE_FILE)) refuseIfRunning(dataDir);
     // A log that has lost its database would be played into this one, and a lone key be lost.
-    const replaced = [DATABASE, `${DATABASE}-wal`, SEAL_KEY_FILE].some(holds)
+    const replaced = [DATABASE_FILE, `${DATABASE_FILE}-wal`, SEAL_KEY_FILE].some(holds)
       ? await setAside(dataDir)
       : undefined;
-    for (const path of [...uploads, SEAL_KEY_FILE, DATABASE]) {
+    for (const path of [...uploads, SEAL_KEY_FILE, DATABASE_FILE]) {
       if (!existsSync(join(staging, path))) continue;
       await mkdir(dirname(join(dataDir, path)), { recursive: true });
       await rename(join(staging, path), join(dataDir, path));

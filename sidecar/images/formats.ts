@@ -48,5 +48,3 @@ export function formatOf(bytes: Buffer): PhotoFormat {
   const readable = [...new Set(PHOTO_FORMATS.map(({ name }) => name))].join(", ");
   throw new LookalikeError("image_unreadable", `The file is ${found}; expected one of ${readable}`);
 }
-
-export const photoFormat = (bytes: Buffer): string => formatOf(bytes).name;

@@ -65,13 +65,7 @@ export function createIndexing(parts: Parts): Indexing {
   const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
   const findReusable = createReuseFinder(coverage, (signal) => postWith(client, signal));
   const sealKey = readOrMakeSealKey(settings);
-  const fillOneModel = createSlotFiller(
-    images,
-    findReusable,
-    parts.findPlaceholder,
-    log,
-    () => sealKey,
-  );
+  const fillOneModel = createSlotFiller(images, findReusable, parts.findPlaceholder, log, sealKey);
   const fillSlots = withStandby(fillOneModel, images, parts.embedders, log);
 
   const hidesVectors = createHiddenVectorCheck(client);

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import writeFileAtomic from "write-file-atomic";
+import { makeSecretFile } from "../secret-file.ts";
 
 export const SEAL_KEY_FILE = "seal-key";
 
@@ -9,8 +8,5 @@ export const SEAL_KEY_FILE = "seal-key";
 export function readOrMakeSealKey(settings: { sealKey?: string; dataDir: string }): string {
   const file = join(settings.dataDir, SEAL_KEY_FILE);
   const known = settings.sealKey ?? (existsSync(file) && readFileSync(file, "utf8").trim());
-  if (known) return known;
-  const fresh = randomBytes(32).toString("hex");
-  writeFileAtomic.sync(file, `${fresh}\n`, { mode: 0o600 });
-  return fresh;
+  return known || makeSecretFile(file);
 }

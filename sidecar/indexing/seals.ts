@@ -9,9 +9,9 @@ import type { ImageRecord } from "../store/vector-cache.ts";
 /** `record.vector` is the rounded one, in float32, since that is all that the cluster keeps. */
 export type SealOf = (space: Pick<Space, "id">, url: string, record: ImageRecord) => string;
 
-export function createSealer(key: () => string | Buffer): SealOf {
+export function createSealer(key: string): SealOf {
   return (space, url, { vector, colors, digest, etag, modified }) =>
-    createHmac("sha256", key())
+    createHmac("sha256", key)
       .update(`${JSON.stringify([space.id, url.length, colors, digest, etag, modified])}${url}`)
       .update(vector)
       .digest()

@@ -57,8 +57,6 @@ export type FillSlots = (
 /** The name of the placeholder that a vector shows, if any. */
 export type FindPlaceholder = (layout: Layout, vector: ArrayLike<number>) => string | undefined;
 
-export { tokensOf };
-
 export const PLACEHOLDER_ERROR = "The image is the placeholder";
 
 export const isImage = (source: Source): source is ImageSource => "url" in source;
@@ -95,7 +93,7 @@ export function createSlotFiller(
   findReusable: FindReusable,
   findPlaceholder: FindPlaceholder,
   log: Logger,
-  sealKey: () => string | Buffer,
+  sealKey: string,
 ): FillSlots {
   const sealOf = createSealer(sealKey);
   const imageSlot = createImageSlotMaker(sealOf);

@@ -6,6 +6,7 @@ import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { isDiskFull } from "../disk.ts";
 import { LookalikeError } from "../errors.ts";
 
+export const DATABASE_FILE = "lookalike.sqlite";
 const MIGRATIONS = fileURLToPath(new URL("../../drizzle", import.meta.url));
 const LOCKING = ["NORMAL", "EXCLUSIVE"] as const;
 
@@ -32,7 +33,7 @@ function open(file: string, locking: (typeof LOCKING)[number]): Database {
  */
 export function openDatabase(dataDir: string | undefined): Database {
   // With no name it is a temporary file, which goes with the process.
-  const file = dataDir === undefined ? "" : join(dataDir, "lookalike.sqlite");
+  const file = dataDir === undefined ? "" : join(dataDir, DATABASE_FILE);
   for (const locking of LOCKING) {
     try {
       return open(file, locking);

@@ -103,7 +103,7 @@ it("seals the key, the model, the URL and every part of a record", () => {
     etag: "e",
     modified: "m",
   };
-  const sealOf = createSealer(() => "key");
+  const sealOf = createSealer("key");
   const changed = ["colors", "digest", "etag", "modified"].map((part) => ({ [part]: "other" }));
   const seals = [
     ...[{}, { vector: new Float32Array([0, 1]) }, ...changed].map((change) =>
@@ -111,7 +111,7 @@ it("seals the key, the model, the URL and every part of a record", () => {
     ),
     sealOf({ id: "b" }, "u", record),
     sealOf({ id: "a" }, "v", record),
-    createSealer(() => "other")({ id: "a" }, "u", record),
+    createSealer("other")({ id: "a" }, "u", record),
   ];
   expect(new Set(seals).size).toBe(9);
 });

@@ -19,8 +19,9 @@ import {
 import { addedToPartial } from "../added-field.ts";
 import { isAddedField } from "../documents.ts";
 import { valuesAt } from "../field-values.ts";
+import { tokensOf } from "../image-slots.ts";
 import { inTurns } from "../in-turns.ts";
-import { type Filled, type Filling, type Subject, tokensOf } from "../slots.ts";
+import type { Filled, Filling, Subject } from "../slots.ts";
 import { sourcesOf } from "../sources.ts";
 import { mapStandby } from "../standby.ts";
 import { styleChanges } from "../styles.ts";
