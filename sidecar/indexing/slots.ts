@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { IndexDescription } from "../cluster/indices.ts";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
 import type { ImageKey } from "../images/image-work.ts";
@@ -33,6 +34,8 @@ export interface Filled {
 }
 
 export interface Filling {
+  /** Where the documents go. */
+  index?: IndexDescription;
   /** Without it nothing is fetched, and a stored failure stands. */
   fetch?: ImageBatch;
   /** Whether to ask the hosts of images that are already known if they have changed. */
