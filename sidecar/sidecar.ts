@@ -1,43 +1,12 @@
-/** The composition root: the one place where the parts are made and handed to each other. */
+/** The composition root: with wiring/, the one place where the parts are made and handed to each other. */
 
 import { mkdirSync, readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
-import { requireToken } from "./api/access.ts";
 import { readOrMakeTokens, type Tokens } from "./api/admin-token.ts";
-import { analyzeRoutes } from "./api/analyze.ts";
-import { createApi } from "./api/app.ts";
-import { auditRoutes } from "./api/audits.ts";
-import { brandRoutes } from "./api/brands.ts";
-import { changeRoutes } from "./api/changes.ts";
-import { codebookContentRoutes } from "./api/codebook-contents.ts";
-import { codebookRoutes } from "./api/codebooks.ts";
-import { colorCorrectionRoutes } from "./api/color-corrections.ts";
-import { colorModelRoutes } from "./api/color-models.ts";
-import { colorSampleRoutes } from "./api/color-sample.ts";
-import { duplicateRoutes } from "./api/duplicates.ts";
-import { imageRoutes } from "./api/images.ts";
-import { indexRoutes } from "./api/indices.ts";
-import { jobRoutes } from "./api/jobs.ts";
-import { latencyRoutes } from "./api/latency.ts";
-import { metricRoutes } from "./api/metrics.ts";
-import { modelRoutes, profileModelRoutes } from "./api/models.ts";
-import { outfitRoutes } from "./api/outfits.ts";
-import { productRoutes } from "./api/products.ts";
-import { profileRoutes } from "./api/profiles.ts";
-import { recommendationRoutes } from "./api/recommendations.ts";
-import { sessionRoutes } from "./api/session.ts";
-import { sidecarRoutes } from "./api/sidecars.ts";
-import { thumbnailRoutes } from "./api/thumbnails.ts";
-import { trainedModelRoutes } from "./api/trained-models.ts";
-import { loggingPlanChanges } from "./changes/automatic.ts";
-import { createChangeLog } from "./changes/change-log.ts";
 import { createClusterClient, postWith } from "./cluster/client.ts";
 import { refuseOldEngine } from "./cluster/engine.ts";
-import { createShelves } from "./codebooks/shelf.ts";
 import { DEFAULT_COLOR_FILE, parseColorFile } from "./color/model-file.ts";
-import { createFindJob } from "./duplicates/find-job.ts";
-import { createPlaceholders } from "./duplicates/placeholders.ts";
 import { downloadProgressBar } from "./embedding/download-progress.ts";
 import type { Embedder } from "./embedding/embedder.ts";
 import { createEmbedders } from "./embedding/embedders.ts";
@@ -47,58 +16,35 @@ import { createImageFetcher } from "./images/fetcher.ts";
 import { createImageWork } from "./images/image-work.ts";
 import { createProductImages } from "./images/product-images.ts";
 import { createQueryImages } from "./images/query-images.ts";
-import { createThumbnails } from "./images/thumbnails.ts";
 import { createUploads } from "./images/uploads.ts";
 import { createIndexing } from "./indexing/indexing.ts";
 import { createInterceptor } from "./intercept.ts";
-import type { JobType } from "./jobs/job-type.ts";
-import { createJobRunner, type JobRunner } from "./jobs/runner.ts";
-import { createMetrics } from "./metrics/metrics.ts";
-import { withModelJobs } from "./models/jobs.ts";
 import { keepRunning } from "./models/running.ts";
-import { createMonitoring } from "./monitoring.ts";
-import { createPrecision } from "./precision.ts";
 import { createProfileAdmin } from "./profiles/admin.ts";
 import { createCoverage } from "./profiles/coverage.ts";
 import { createMappings } from "./profiles/mappings.ts";
-import { createRegistry } from "./profiles/registry.ts";
 import { createRights } from "./proxy/rights.ts";
 import { startProxy } from "./proxy/server.ts";
 import { createTraffic } from "./proxy/traffic.ts";
 import { readCa } from "./proxy/trust.ts";
 import { createUpstream } from "./proxy/upstream.ts";
-import { recommendingJobs } from "./recommending/jobs.ts";
-import { createTrainedModels } from "./recommending/models.ts";
 import { createStyleSearch } from "./recommending/outfits/style-search.ts";
 import { createCensuses } from "./search/censuses.ts";
 import { createMultiSearchHandler } from "./search/multi-search.ts";
 import { createPlanner } from "./search/planner.ts";
-import { createProvenPlans } from "./search/proven-plans.ts";
 import { createRecentSearches } from "./search/recent-searches.ts";
 import { createReplyEditor } from "./search/replies.ts";
 import { createClauseRewriter } from "./search/rewrite.ts";
 import { createSearchHandler } from "./search/searches.ts";
 import { createTargetFinder } from "./search/targets.ts";
 import type { Settings } from "./settings.ts";
-import { deleteBelongings } from "./store/belongings.ts";
-import { createChangeStore } from "./store/changes.ts";
-import { createCorrectionStore } from "./store/color-corrections.ts";
-import { createColorModelStore } from "./store/color-models.ts";
 import { openDatabase } from "./store/database.ts";
-import { createDuplicateStore } from "./store/duplicates.ts";
-import { createFactStore } from "./store/index-facts.ts";
-import { createJobStore } from "./store/jobs.ts";
-import { lasting } from "./store/lasting-facts.ts";
-import { createOutfitSetStore } from "./store/outfit-sets.ts";
-import { createPlaceholderStore } from "./store/placeholders.ts";
-import { createPlanStore } from "./store/plans.ts";
-import { createProfileStore } from "./store/profiles.ts";
-import { createTrainedModelStore } from "./store/trained-models.ts";
 import { createVectorCache } from "./store/vector-cache.ts";
-import { createColorModels } from "./tagging/models.ts";
-import { createTagging } from "./tagging/tagging.ts";
 import { createTags } from "./tagging/tags.ts";
-import { parseCodebookFile, STARTER_CODEBOOK } from "./tokens/codebook-file.ts";
+import { createJobs } from "./wiring/jobs.ts";
+import { createMonitoring } from "./wiring/monitoring.ts";
+import { createRouteTable } from "./wiring/routes.ts";
+import { openStored } from "./wiring/stored.ts";
 
 export interface Sidecar extends Tokens {
   url: string;
@@ -112,7 +58,6 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const tokens = readOrMakeTokens(settings);
   const ca = readCa(settings.upstream.caFile);
-  const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
   const shippedColors = parseColorFile(readFileSync(DEFAULT_COLOR_FILE, "utf8"));
   const upstream = createUpstream(settings.upstream.nodes, ca);
   const client = createClusterClient(settings.upstream, ca, upstream.nodes);
@@ -133,40 +78,38 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     onDownload,
   });
   const monitoring = createMonitoring(database, embedders, log);
-  const { monitor } = monitoring;
-  const facts = lasting(createFactStore(database), log);
-  const fleet = createFleet({ settings, database, facts, client, embedders, monitoring, log });
-  const { renewed } = fleet;
+  const { monitor, history, registry: metrics } = monitoring;
+  const censuses = createCensuses(postWith(client), log);
+  const stored = openStored({
+    database,
+    defaultModel: embedders.default.model,
+    shippedColors,
+    onPlanChange: censuses.forget,
+    log,
+  });
+  const { registry } = stored;
+  const fleet = createFleet({
+    ...stored,
+    settings,
+    database,
+    client,
+    embedders,
+    metrics,
+    history,
+    log,
+  });
+
   const fetcher = createImageFetcher(limits);
   const uploads = fleet.uploads(createUploads(dataDir));
   const cache = createVectorCache(database, settings.imageCacheEntries);
   const imageWork = createImageWork({ fetcher, uploads, embedders, cache, limits, monitor, log });
   const images = createQueryImages(imageWork, limits.maxBytes, monitor);
 
-  const shelves = renewed("codebooks", () => createShelves(database, starter));
-  const trained = renewed("trained_models", () =>
-    createTrainedModels(createTrainedModelStore(database)),
-  );
-  const registry = createRegistry(
-    createProfileStore(database),
-    embedders.default.model,
-    (...owner) => shelves(...owner).inUse(),
-    trained.written,
-  );
   const coverage = createCoverage(client, registry);
   const mappings = createMappings(client, coverage);
   const profiles = createProfileAdmin({ client, registry, coverage, mappings, embedders });
   const running = keepRunning(embedders, registry, log);
-
-  const colorModels = renewed("color_models", () =>
-    createColorModels(createColorModelStore(database), shippedColors),
-  );
-  const corrections = createCorrectionStore(database);
-  const tags = createTags(registry, colorModels, corrections, log);
-  const placeholders = renewed("placeholders", () =>
-    createPlaceholders(createPlaceholderStore(database)),
-  );
-  const groups = createDuplicateStore(database);
+  const tags = createTags(registry, stored.colorModels, stored.corrections, log);
 
   const traffic = createTraffic();
   const indexing = createIndexing({
@@ -178,7 +121,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     rights,
     embedders,
     tagger: tags.tagger,
-    findPlaceholder: placeholders.find,
+    findPlaceholder: stored.placeholders.find,
     images: createProductImages(imageWork, settings.fetchesPerHost, monitor),
     facts: fleet.facts,
     team: fleet.team,
@@ -186,14 +129,11 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     settings,
     log,
   });
-  const censuses = createCensuses(postWith(client), log);
-  const proven = renewed("plans", () =>
-    createProvenPlans(createPlanStore(database), censuses.forget),
-  );
-  const planner = createPlanner(proven, censuses);
+
+  const planner = createPlanner(stored.proven, censuses);
   const recentSearches = createRecentSearches();
   const findTarget = fleet.whileCurrent(createTargetFinder(coverage, registry, rights));
-  const findStyleSearch = createStyleSearch(trained, images);
+  const findStyleSearch = createStyleSearch(stored.trained, images);
   const rewrite = createClauseRewriter({
     findTarget,
     findStyleSearch,
@@ -203,101 +143,34 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   });
   const replyEditor = createReplyEditor(coverage, registry);
 
-  const { background } = indexing;
-  const submit: JobRunner["submit"] = (...job) => jobs.submit(...job);
-  const tagging = createTagging({ background, models: colorModels, corrections, tags, submit });
-  const precision = createPrecision({
-    background,
+  const jobs = createJobs({
     database,
-    shelves,
+    stored,
+    indexing,
+    tags,
     planner,
-    proven,
     recentSearches,
-    clientsAreActive: traffic.isRecent,
-    log,
-  });
-
-  const changes = createChangeLog(createChangeStore(database), log);
-  const models = {
-    ...precision.parts,
-    backfill: indexing.backfill,
     queryImages: images,
-    placeholders,
-    colorModels,
-    trained,
-    changes,
-    jobs: { submit, unfinished: () => jobs.unfinished() },
-  };
-  const outfitSets = createOutfitSetStore(database);
-  const recommending = { background, trained, outfitSets, jobs: models.jobs, dataDir };
-  const types = new Map<string, JobType>(
-    Object.entries(
-      withModelJobs(models, {
-        ...indexing.jobTypes,
-        ...tagging.jobTypes,
-        ...precision.jobTypes,
-        ...recommendingJobs(recommending),
-        find_duplicates: createFindJob(precision.parts, groups),
-      }),
-    ).map(([name, type]) => [name, loggingPlanChanges(name, type, precision.parts, changes)]),
-  );
-  monitor.expectJobs(types.keys());
-  const onFinished = monitor.jobFinished;
-  const jobs: JobRunner = createJobRunner({
-    store: createJobStore(database),
-    registry,
-    types,
-    onFinished,
+    monitor,
+    clientsAreActive: traffic.isRecent,
     spread: fleet.spread,
+    dataDir,
     log,
   });
-
-  const { nodes } = upstream;
-  const health = createHealth({ nodes, dataDir, running, metrics: monitoring.registry });
-  registry.onRemove((name) => {
-    // First, or a training would store its model afterwards.
-    for (const { id, profile } of jobs.unfinished()) if (profile === name) jobs.cancel(id);
-    deleteBelongings(database, name);
-    for (const held of [shelves, proven, colorModels, placeholders, trained]) held.reload();
-  });
-
-  const adminOnly = fleet.admin(requireToken(tokens));
-  const product = createApi({
-    adminOnly,
-    admin: {
-      profiles: profileRoutes(background, tagging)
-        .route("/", colorModelRoutes(registry, tagging))
-        .route("/", colorCorrectionRoutes(registry, tagging))
-        .route("/", colorSampleRoutes(background, tagging))
-        .route("/", productRoutes(background))
-        .route("/", duplicateRoutes({ background, images, groups, placeholders, submit }))
-        .route("/", profileModelRoutes(models))
-        .route("/", trainedModelRoutes(recommending, "outfits"))
-        .route("/", trainedModelRoutes(recommending, "brands"))
-        .route("/", outfitRoutes(recommending))
-        .route("/", brandRoutes(recommending))
-        .route("/", auditRoutes(precision.parts))
-        .route("/", codebookRoutes(precision.parts))
-        .route("/", codebookContentRoutes(precision.parts)),
-      metrics: metricRoutes(createMetrics(monitoring.registry, precision.parts, jobs, running)),
-      models: modelRoutes(models),
-      latency: latencyRoutes(monitoring.history, running.main),
-      changes: changeRoutes(changes),
-      indices: indexRoutes(background),
-      thumbnails: thumbnailRoutes(createThumbnails(imageWork.load, limits.maxPixels)),
-      session: sessionRoutes(),
-      sidecars: sidecarRoutes(fleet.list),
-      jobs: jobRoutes(jobs),
-    },
-    images: imageRoutes(uploads, limits.maxBytes, adminOnly),
-    ofIndices: [
-      analyzeRoutes({ upstream, findTarget, images, tags, monitor, maxBodyBytes }),
-      recommendationRoutes({ upstream, findTarget, trained, monitor }),
-    ],
-    changes,
+  const health = createHealth({ nodes: upstream.nodes, dataDir, running, metrics });
+  const product = createRouteTable({
+    settings,
+    tokens,
+    stored,
+    jobs,
+    fleet,
+    upstream,
+    findTarget,
+    imageWork,
+    uploads,
     running,
+    monitoring,
     health,
-    inStep: fleet.inStep,
     log,
   });
   const intercept = createInterceptor({
@@ -317,15 +190,15 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
   async function release(): Promise<void> {
     upstream.close();
     running.stop();
-    await Promise.all([jobs.close(), indexing.stop(), stopWatching?.()]);
+    await Promise.all([jobs.runner.close(), indexing.stop(), stopWatching?.()]);
     await fleet.close();
     await Promise.all([embedders.close(), fetcher.close(), client.close()]);
     monitoring.close();
-    facts.close();
+    stored.facts.close();
     database.$client.close();
   }
 
-  await fleet.start(registry);
+  await fleet.start();
   const { host, port } = settings;
   const proxy = await startProxy({
     host,
@@ -339,10 +212,10 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     onServed: monitor.served,
     log,
   }).catch((error) => release().then(() => Promise.reject(error)));
-  jobs.resume();
+  jobs.runner.resume();
   indexing.start();
   if (settings.fleet.role !== "follower")
-    stopWatching = precision.watch(jobs, settings.watchEveryMs);
+    stopWatching = jobs.precision.watch(jobs.runner, settings.watchEveryMs);
   return {
     url: proxy.url,
     ...tokens,

@@ -1,7 +1,8 @@
 import { InferenceSession, Tensor } from "onnxruntime-node";
-import { applyDense, type Dense, type Network } from "../../sidecar/embedding/models/network.ts";
+import { applyDense, type Network } from "../../sidecar/embedding/models/network.ts";
 import { createGraph, INPUT_NAME } from "../../sidecar/embedding/onnx/graph.ts";
 import { floatOperations } from "../../sidecar/embedding/onnx/operations.ts";
+import type { Dense } from "../../sidecar/learning/dense.ts";
 
 /** A value that dense layers read, and what its channels were over some photos. */
 export interface LayerInput {

@@ -1,5 +1,5 @@
 import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
-import type { SidecarList } from "../../sidecar/api/sidecars.ts";
+import type { SidecarList } from "../../sidecar/fleet/overview.ts";
 import { withQuery } from "../api/admin.ts";
 import { useApi } from "../api/hooks.ts";
 import type { Latency } from "../api/types.ts";

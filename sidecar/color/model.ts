@@ -1,4 +1,4 @@
-import type { Dense } from "../embedding/models/network.ts";
+import type { Dense } from "../learning/dense.ts";
 import { through } from "../learning/dense.ts";
 import { DESCRIPTION_LENGTH, descriptionValues } from "./description.ts";
 import { BINS } from "./histogram.ts";

@@ -24,7 +24,7 @@ const ONE_PIXEL_NETWORK: Network = {
 /** Finds out that a runtime or a device is missing before any weights are read. */
 export async function probe({ runtime, device }: Candidate): Promise<void> {
   if (runtime === "tensorflow") {
-    (await import("./tensorflow/binding.ts")).loadTensorFlow(device);
+    (await import("../learning/native/binding.ts")).loadTensorFlow(device);
     return;
   }
   const { openOnnxSession } = await import("./onnx/session.ts");
@@ -45,7 +45,7 @@ export async function openSession(request: LoadRequest): Promise<SizedSession> {
     const { openOnnxGraph } = await import("./exported/onnx-graph.ts");
     return imageSession(await openOnnxGraph(join(folder, recipe.graph as string), device), recipe);
   }
-  const tf = (await import("./tensorflow/binding.ts")).loadTensorFlow(device);
+  const tf = (await import("../learning/native/binding.ts")).loadTensorFlow(device);
   if (network) {
     const { openTensorFlowSession } = await import("./tensorflow/session.ts");
     return { ...openTensorFlowSession(tf, network), inputSize: network.inputSize };

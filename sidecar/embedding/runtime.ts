@@ -1,4 +1,4 @@
-import type { Weights } from "./models/network.ts";
+import type { Weights } from "../learning/dense.ts";
 import type { Precision } from "./onnx/precisions.ts";
 
 export type Runtime = "onnx" | "tensorflow";

@@ -1,8 +1,8 @@
 import { fork } from "node:child_process";
 import type { Logger } from "pino";
 import { entryBeside } from "../child-process.ts";
+import { tensorFlowEnvironment } from "../learning/native/installation.ts";
 import type { Candidate } from "./runtime.ts";
-import { tensorFlowEnvironment } from "./tensorflow/installation.ts";
 import type { Calls, WorkerReply } from "./worker-main.ts";
 
 type Call = <Name extends keyof Calls>(

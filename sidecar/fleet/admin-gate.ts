@@ -2,7 +2,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { MiddlewareHandler } from "hono";
 import { every } from "hono/combine";
-import type { Env } from "../api/routing.ts";
 import { messageOf } from "../errors.ts";
 import { warningHeader } from "../proxy/headers.ts";
 import type { Membership } from "./membership.ts";
@@ -24,13 +23,13 @@ export function publishingChanges(
     await membership.sync();
   }
 
-  const publishing: MiddlewareHandler<Env> = async (context, next) => {
+  const publishing: MiddlewareHandler = async (context, next) => {
     if (["GET", "HEAD"].includes(context.req.method)) return next();
     await inStep();
     await next();
     // An upload is in no snapshot.
     const isUpload = context.req.path.startsWith("/_lookalike/images");
-    if (!context.res.ok || context.var.change === null || isUpload) return;
+    if (!context.res.ok || context.get("change") === null || isUpload) return;
     await membership.agree("snapshot", PATIENCE_MS).catch((error) => {
       const [name = "", value] = warningHeader(messageOf(error));
       context.header(name, value);

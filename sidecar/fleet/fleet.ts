@@ -1,21 +1,18 @@
 /** What the composition root needs to run as one of several sidecars. A single one gets the same, doing nothing. */
 import type { MiddlewareHandler } from "hono";
-import type { SidecarList } from "../api/sidecars.ts";
 import type { Uploads } from "../images/uploads.ts";
 import { alone, type Team } from "../indexing/background/team.ts";
-import type { Registry } from "../profiles/registry.ts";
 import type { Exchange } from "../proxy/exchange.ts";
 import type { Route } from "../proxy/routes.ts";
 import type { FactStore } from "../store/index-facts.ts";
 import { joinFleet, type Parts } from "./join.ts";
-import type { Renewed } from "./renewed.ts";
+import type { SidecarList } from "./overview.ts";
 
 type Intercept = (exchange: Exchange, route: Route) => Promise<void>;
 
 export interface Fleet {
   team: Team;
   facts: FactStore;
-  renewed: Renewed;
   uploads(own: Uploads): Uploads;
   /** In place of the check of the admin token. */
   admin(adminOnly: MiddlewareHandler): MiddlewareHandler;
@@ -31,7 +28,7 @@ export interface Fleet {
   spread(signal: AbortSignal): Promise<unknown>;
   list(): SidecarList;
   /** Has one try at publishing or loading, before any request is taken. */
-  start(registry: Registry): Promise<void>;
+  start(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -43,7 +40,6 @@ export function createFleet(parts: Parts): Fleet {
   return {
     team: alone,
     facts: parts.facts,
-    renewed: (_, make) => make(),
     uploads: same,
     admin: same,
     intercepting: same,

@@ -1,18 +1,21 @@
 /** Wires up this folder for a primary or a follower. */
+
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 import type { Client } from "@elastic/elasticsearch";
 import type { Logger } from "pino";
+import type { Registry as Metrics } from "prom-client";
 import { reasonOf } from "../cluster/client.ts";
 import type { Embedders } from "../embedding/embedders.ts";
 import { every } from "../indexing/background/every.ts";
 import { readOrMakeSealKey } from "../indexing/seal-key.ts";
-import type { Monitoring } from "../monitoring.ts";
+import type { History } from "../metrics/history.ts";
 import type { Registry } from "../profiles/registry.ts";
 import { eachModel } from "../profiles/stored-shape.ts";
 import type { Settings } from "../settings.ts";
 import type { Database } from "../store/database.ts";
-import { createFactStore, type FactStore } from "../store/index-facts.ts";
+import type { FactStore } from "../store/index-facts.ts";
+import type { TableName } from "../store/shared-tables.ts";
 import { version } from "../version.ts";
 import { PATIENCE_MS, publishingChanges } from "./admin-gate.ts";
 import type { Fleet } from "./fleet.ts";
@@ -21,7 +24,6 @@ import { collectReports, createReporter } from "./latency-exchange.ts";
 import { createMembership } from "./membership.ts";
 import { createOverview } from "./overview.ts";
 import { createPublisher } from "./publisher.ts";
-import { createRenewals } from "./renewed.ts";
 import { createSharedFacts } from "./shared-facts.ts";
 import { createStateIndex, outOfStep } from "./state-index.ts";
 import { createTeam } from "./team.ts";
@@ -36,32 +38,34 @@ export interface Parts {
   facts: FactStore;
   client: Client;
   embedders: Embedders;
-  monitoring: Monitoring;
+  registry: Registry;
+  /** Has what is held in memory follow these tables. */
+  reload(tables: TableName[]): void;
+  metrics: Metrics;
+  history: History;
   log: Logger;
 }
 
 export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet {
-  const { settings, database, embedders, monitoring, log } = parts;
+  const { settings, database, embedders, registry, history, log } = parts;
   const { name = `${hostname()}:${settings.port}`, stateIndex, primaryUrl } = settings.fleet;
   const self = { id: randomUUID(), name, role: roleName, release: version };
   const isPrimary = roleName === "primary";
   const state = createStateIndex(parts.client, stateIndex, readOrMakeSealKey(settings));
-  const { renewed, onChange, renew } = createRenewals();
-  const stored = isPrimary ? parts.facts : renewed("index_facts", () => createFactStore(database));
-  const facts = createSharedFacts(database, stored, isPrimary);
+  const facts = createSharedFacts(database, parts.facts, isPrimary);
   const role = isPrimary
     ? createPublisher({ state, database, self, log })
-    : createFollower({ state, database, onLoaded: renew, log });
+    : createFollower({ state, database, onLoaded: parts.reload, log });
   const readyModels = (): string[] =>
     embedders.list().flatMap((each) => (each.status().state === "ready" ? each.model.id : []));
   const membership = createMembership({ state, self, role, facts, readyModels, log });
   const team = createTeam(self, membership, facts);
-  const list = createOverview(self, membership, role, monitoring.registry);
+  const list = createOverview(self, membership, role, parts.metrics);
   const toPrimary = primaryUrl ? createToPrimary(primaryUrl, settings.images) : undefined;
 
   const skipped = (error: unknown): void => log.debug(`left for later: ${reasonOf(error)}`);
   const report = createReporter(state, self);
-  monitoring.history.share(name, (rows) => void (isPrimary || report(rows).catch(skipped)));
+  history.share(name, (rows) => void (isPrimary || report(rows).catch(skipped)));
 
   async function refuse(of: "writes" | "searches"): Promise<void> {
     const refusal = await membership.refusal(of);
@@ -80,27 +84,21 @@ export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet
     list();
     if (membership.trouble()) return;
     await membership.prune().catch(skipped);
-    await collectReports(state, monitoring.history).catch(skipped);
+    await collectReports(state, history).catch(skipped);
   }
 
-  function watchProfiles(registry: Registry): void {
-    // Reading them copies the starter codebook, which followers must get from us and not from their release.
-    const copyStarters = () =>
-      registry
-        .all()
-        .flatMap(eachModel)
-        .map(({ space }) => space.written);
-    if (isPrimary) registry.onChange(copyStarters);
-    onChange("profiles", registry.reload);
-    registry.reload();
-  }
+  /** Reading them copies the starter codebook, which followers must get from us and not from their release. */
+  const copyStarters = () =>
+    registry
+      .all()
+      .flatMap(eachModel)
+      .map(({ space }) => space.written);
 
   const stopping = new AbortController();
   const loops: Promise<void>[] = [];
   return {
     team,
     facts: facts.store,
-    renewed,
     list,
     uploads: (own) => (toPrimary ? { ...own, read: toPrimary.readUpload } : own),
     admin(adminOnly) {
@@ -127,8 +125,11 @@ export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet
       (...given) =>
         refuse("searches").then(() => find(...given)),
     spread: (signal) => membership.agree("snapshot", PATIENCE_MS, signal).catch(skipped),
-    async start(registry) {
-      watchProfiles(registry);
+    async start() {
+      if (isPrimary) {
+        copyStarters();
+        registry.onChange(copyStarters);
+      }
       await round().catch(skipped);
       loops.push(every(ROUND_EVERY_MS, stopping.signal, () => round().catch(skipped)));
       if (isPrimary) loops.push(every(CHORES_EVERY_MS, stopping.signal, chores));
@@ -136,7 +137,7 @@ export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet
     async close() {
       stopping.abort();
       toPrimary?.close();
-      monitoring.history.save();
+      history.save();
       await Promise.all(loops);
       await membership.leave();
     },

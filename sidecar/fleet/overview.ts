@@ -1,10 +1,29 @@
 /** The members as people and Prometheus see them. */
+
 import { LRUCache } from "lru-cache";
 import { Gauge, type Registry } from "prom-client";
-import type { SidecarList } from "../api/sidecars.ts";
+import { z } from "zod";
 import type { Membership } from "./membership.ts";
 import type { Role } from "./role.ts";
 import type { Member } from "./roster.ts";
+
+export const sidecarList = z.object({
+  snapshot: z.int().describe("The number of the latest one. 0 for a single sidecar."),
+  sidecars: z
+    .array(
+      z.object({
+        name: z.string(),
+        role: z.enum(["primary", "follower"]),
+        release: z.string(),
+        alive: z.boolean(),
+        snapshot: z.int().describe("0 with none."),
+        problem: z.string().nullable().describe("Why it is out of step."),
+        models: z.array(z.string()).describe("The ids of those that are ready."),
+      }),
+    )
+    .describe("By name, with those that have gone in the last day. Empty for a single sidecar."),
+});
+export type SidecarList = z.infer<typeof sidecarList>;
 
 /** Call what is returned every so often, as the dead soon leave the roster. */
 export function createOverview(

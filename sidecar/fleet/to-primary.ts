@@ -1,9 +1,10 @@
 /** What a follower leaves to the primary. Its address is a setting: a token goes to no host that the cluster names. */
+
 import type { IncomingMessage } from "node:http";
 import { addAbortSignal, Readable } from "node:stream";
+import type { HttpBindings } from "@hono/node-server";
 import type { MiddlewareHandler } from "hono";
 import { raceSignal } from "race-signal";
-import type { Env } from "../api/routing.ts";
 import { LookalikeError } from "../errors.ts";
 import { UPLOADS_PATH, type Uploads } from "../images/uploads.ts";
 import { readAll } from "../proxy/bodies.ts";
@@ -42,7 +43,10 @@ export function createToPrimary(
   const send = (call: Call): Promise<IncomingMessage> =>
     primary.send({ ...call, headers: [...call.headers, FORWARDED, "1"] });
 
-  const forward: MiddlewareHandler<Env> = async ({ env: { incoming, outgoing }, req }) => {
+  const forward: MiddlewareHandler<{ Bindings: HttpBindings }> = async ({
+    env: { incoming, outgoing },
+    req,
+  }) => {
     if (req.header(FORWARDED)) {
       const reason = "LOOKALIKE_PRIMARY_URL: leads to a follower, and must name the primary itself";
       throw new LookalikeError("sidecar_unavailable", reason);

@@ -1,5 +1,16 @@
 /** Applies what has been learnt, in plain TypeScript: the proxy never loads TensorFlow.js. */
-import type { Dense } from "../embedding/models/network.ts";
+
+/** In row-major order. */
+export interface Weights {
+  shape: number[];
+  data: Float32Array;
+}
+
+export interface Dense {
+  /** [inputs, outputs] */
+  matrix: Weights;
+  bias: Weights;
+}
 
 export function dot(left: ArrayLike<number>, right: ArrayLike<number>): number {
   let total = 0;

@@ -1,10 +1,10 @@
 /** What every learnt head shares. Only child processes and commands load it, never the proxy. */
 import "@tensorflow/tfjs-backend-wasm";
 import * as tf from "@tensorflow/tfjs";
-import type { Dense, Weights } from "../embedding/models/network.ts";
-import { loadTensorFlow } from "../embedding/tensorflow/binding.ts";
-import { tensorFlowEnvironment } from "../embedding/tensorflow/installation.ts";
+import type { Dense, Weights } from "./dense.ts";
 import { joined } from "./dense.ts";
+import { loadTensorFlow } from "./native/binding.ts";
+import { tensorFlowEnvironment } from "./native/installation.ts";
 
 /** WebAssembly needs no native install, and trains these small networks in seconds. Returns its name. */
 export async function startTensorFlow(): Promise<string> {

@@ -1,6 +1,6 @@
 import { descriptionValues } from "../color/description.ts";
-import type { Dense } from "../embedding/models/network.ts";
 import { LookalikeError } from "../errors.ts";
+import type { Dense } from "../learning/dense.ts";
 import { joined, through } from "../learning/dense.ts";
 import type { Look } from "./product.ts";
 

@@ -1,5 +1,5 @@
 /** PAICM's score for two products' attributes, taken both ways round so that order does not matter. */
-import type { Dense } from "../embedding/models/network.ts";
+import type { Dense } from "../learning/dense.ts";
 import { dot, through } from "../learning/dense.ts";
 
 export interface Scorer {

@@ -3,8 +3,9 @@
  * embedding, the target vector is of unit length, and the context head is a symmetric matrix on top
  * of it. So one stored vector serves both modes, and A goes with B as well as B goes with A.
  */
-import type { Dense } from "../embedding/models/network.ts";
+
 import { LookalikeError } from "../errors.ts";
+import type { Dense } from "../learning/dense.ts";
 import { addTo, dot, through, toUnit } from "../learning/dense.ts";
 import type { Look } from "./product.ts";
 import { type Reader, read } from "./reader.ts";

@@ -17,14 +17,10 @@ export function forgetInternalVersioning(database: Database): void {
   database.update(indexFacts).set({ versioning: null }).where(isInternal).run();
 }
 
-export function createFactStore(database: Database): FactStore {
-  const known = new Map(
-    database
-      .select()
-      .from(indexFacts)
-      .all()
-      .map((facts) => [facts.uuid, facts]),
-  );
+export function createFactStore(database: Database): FactStore & { reload(): void } {
+  const read = () => database.select().from(indexFacts).all();
+  const load = () => new Map(read().map((facts) => [facts.uuid, facts]));
+  let known = load();
   const get = (uuid: string): IndexFacts =>
     known.get(uuid) ?? { uuid, versioning: null, adopted: false, swept: [] };
 
@@ -38,5 +34,11 @@ export function createFactStore(database: Database): FactStore {
       .run();
   }
 
-  return { get, update };
+  return {
+    get,
+    update,
+    reload() {
+      known = load();
+    },
+  };
 }

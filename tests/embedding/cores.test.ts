@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { usableCores } from "../../sidecar/embedding/cores.ts";
+import { usableCores } from "../../sidecar/cores.ts";
 import { laneCount } from "../../sidecar/embedding/onnx/lanes.ts";
 import { folderWith } from "./support.ts";
 

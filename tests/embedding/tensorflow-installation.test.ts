@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { execaNode } from "execa";
 import { expect, test } from "vitest";
-import { tensorFlowEnvironment } from "../../sidecar/embedding/tensorflow/installation.ts";
+import { tensorFlowEnvironment } from "../../sidecar/learning/native/installation.ts";
 import { folderWith } from "./support.ts";
 
 const HOME = "node_modules/@tensorflow/tfjs-node-gpu";

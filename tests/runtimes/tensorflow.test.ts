@@ -6,7 +6,7 @@ import pino from "pino";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { DEFAULT_COLOR_FILE, parseColorFile } from "../../sidecar/color/model-file.ts";
 import { createEmbedder } from "../../sidecar/embedding/embedder.ts";
-import { tensorFlowEnvironment } from "../../sidecar/embedding/tensorflow/installation.ts";
+import { tensorFlowEnvironment } from "../../sidecar/learning/native/installation.ts";
 import { readSettings } from "../../sidecar/settings.ts";
 import {
   copyOf,
@@ -105,7 +105,7 @@ test("runs leave no tensor behind, also without the functions that Node 23 remov
   const script = `
     import util from "node:util";
     import { openSession } from "./sidecar/embedding/open-session.ts";
-    import { loadTensorFlow } from "./sidecar/embedding/tensorflow/binding.ts";
+    import { loadTensorFlow } from "./sidecar/learning/native/binding.ts";
     delete util.isArray, delete util.isNullOrUndefined;
     const tf = loadTensorFlow("cpu");
     for (const recipe of JSON.parse(process.argv[1])) {

@@ -1,5 +1,5 @@
 /** Temperature scaling (Guo et al. 2017), folded into the last layer. */
-import type { Weights } from "../../embedding/models/network.ts";
+import type { Weights } from "../../learning/dense.ts";
 import { type ColorModel, scoresOf, softmax } from "../model.ts";
 import type { Example } from "./examples.ts";
 

@@ -1,7 +1,7 @@
 import * as tf from "@tensorflow/tfjs";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import type { Dense } from "../../embedding/models/network.ts";
 import { createDealer, dropoutMask } from "../../learning/batches.ts";
+import type { Dense } from "../../learning/dense.ts";
 import {
   applyLayer,
   denseOf,

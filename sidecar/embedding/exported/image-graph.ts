@@ -1,7 +1,8 @@
 // Runs a graph that someone else exported, whichever runtime holds it. Its signature tells how it
 // wants its pixels, and which output is the vector.
+
+import type { Weights } from "../../learning/dense.ts";
 import { INPUT_SIZE, MAX_INPUT_SIZE, type Recipe } from "../model-info.ts";
-import type { Weights } from "../models/network.ts";
 import { type Embedding, embeddingsOf, type Session } from "../runtime.ts";
 
 export interface ImageGraph {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { NamedTensorMap, Tensor } from "@tensorflow/tfjs";
 import { messageOf } from "../../errors.ts";
-import type { Weights } from "../models/network.ts";
-import type { TensorFlow } from "../tensorflow/binding.ts";
+import type { Weights } from "../../learning/dense.ts";
+import type { TensorFlow } from "../../learning/native/binding.ts";
 import type { ImageGraph } from "./image-graph.ts";
 
 const TYPES: Record<string, string> = { DT_FLOAT: "float32", DT_UINT8: "uint8" };

@@ -2,8 +2,10 @@
 // from a checkpoint in the layout of the `transformers` library. Pixel normalisation and layer scale
 // are folded into the neighbouring weights, and the position table is resized here, once. The output
 // equals the first token of that library's `last_hidden_state`.
+
+import type { Dense } from "../../learning/dense.ts";
 import { INPUT_SIZE, type Normalisation, type Recipe } from "../model-info.ts";
-import type { Dense, Network, Operations } from "./network.ts";
+import type { Network, Operations } from "./network.ts";
 import { addScaled, resizeGrid } from "./position-table.ts";
 import type { Checkpoint } from "./safetensors.ts";
 import { readTransformerConfig, type TransformerConfig } from "./transformer-config.ts";

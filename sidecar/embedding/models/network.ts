@@ -1,8 +1,4 @@
-/** Numbers known before the network runs, in row-major order. */
-export interface Weights {
-  shape: number[];
-  data: Float32Array;
-}
+import type { Dense, Weights } from "../../learning/dense.ts";
 
 /**
  * All that a back end has to provide. `T` is its handle on a value: a name in a graph, or a live
@@ -26,12 +22,6 @@ export interface Operations<T> {
   attention(query: T, key: T, value: T, heads: number): T;
   /** The exact form, not the tanh approximation. */
   gelu(tokens: T): T;
-}
-
-export interface Dense {
-  /** [inputs, outputs] */
-  matrix: Weights;
-  bias: Weights;
 }
 
 export interface Outputs<T> {

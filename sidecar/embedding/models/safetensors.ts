@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Weights } from "./network.ts";
+import type { Weights } from "../../learning/dense.ts";
 
 /** Gives a copy of the named tensor as float32, after checking its shape. */
 export type Checkpoint = (name: string, shape: number[]) => Weights;

@@ -1,11 +1,5 @@
-import {
-  applyDense,
-  type Dense,
-  type Network,
-  type Operations,
-  type Outputs,
-  type Weights,
-} from "./network.ts";
+import type { Dense, Weights } from "../../learning/dense.ts";
+import { applyDense, type Network, type Operations, type Outputs } from "./network.ts";
 
 export interface Norm {
   scale: Weights;

@@ -1,4 +1,4 @@
-import type { Dense } from "../models/network.ts";
+import type { Dense } from "../../learning/dense.ts";
 
 export interface Int8Dense {
   /** [inputs, outputs] */

@@ -1,7 +1,9 @@
 // Dense layers in 8 bits, with outliers smoothed into the weights (SmoothQuant, Xiao et al. 2023).
 // Departures: channels are also centred, and ranges are measured as each image runs, so that no
 // photo is clipped however unlike the calibration's it is.
-import { applyDense, type Dense, type Operations, type Weights } from "../models/network.ts";
+
+import type { Dense, Weights } from "../../learning/dense.ts";
+import { applyDense, type Operations } from "../models/network.ts";
 import type { CalibratedInput, Calibration } from "./calibration.ts";
 import { type Graph, INT8 } from "./graph.ts";
 import { type Bytes, toBytes } from "./int8-values.ts";

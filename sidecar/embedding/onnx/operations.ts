@@ -1,4 +1,5 @@
-import type { Operations, Weights } from "../models/network.ts";
+import type { Weights } from "../../learning/dense.ts";
+import type { Operations } from "../models/network.ts";
 import { FLOAT, type Graph } from "./graph.ts";
 
 /** `constant` decides how weights are stored. */

@@ -1,5 +1,5 @@
 import type { InferenceSession } from "onnxruntime-node";
-import { usableCores } from "../cores.ts";
+import { usableCores } from "../../cores.ts";
 import type { Device } from "../runtime.ts";
 
 /** Small batches cannot keep more threads than this busy. */

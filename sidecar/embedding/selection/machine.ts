@@ -2,9 +2,9 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { cpus, release } from "node:os";
 import { dirname, join } from "node:path";
+import { usableCores } from "../../cores.ts";
+import { tensorFlowFolder } from "../../learning/native/installation.ts";
 import { version } from "../../version.ts";
-import { usableCores } from "../cores.ts";
-import { tensorFlowFolder } from "../tensorflow/installation.ts";
 
 const VARIABLES = /^(CUDA_VISIBLE_DEVICES|NVIDIA_VISIBLE_DEVICES|LD_LIBRARY_PATH|VK_.*)$/;
 

@@ -1,7 +1,8 @@
 import type { Tensor } from "@tensorflow/tfjs";
-import type { Network, Operations, Weights } from "../models/network.ts";
+import type { Weights } from "../../learning/dense.ts";
+import type { TensorFlow } from "../../learning/native/binding.ts";
+import type { Network, Operations } from "../models/network.ts";
 import { embeddingsOf, type Session } from "../runtime.ts";
-import type { TensorFlow } from "./binding.ts";
 
 /** One operation of the network. A value is known by the step that makes it. */
 interface Step {

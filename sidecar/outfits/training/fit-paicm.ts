@@ -1,8 +1,8 @@
 /** Trains the scorer and both sets of prototypes together: L_item + μ L_proto + ν L_nmf. */
 import * as tf from "@tensorflow/tfjs";
 import { mean, standardDeviation } from "simple-statistics";
-import type { Dense } from "../../embedding/models/network.ts";
 import { createDealer } from "../../learning/batches.ts";
+import type { Dense } from "../../learning/dense.ts";
 import { joined, placeOfLargest } from "../../learning/dense.ts";
 import {
   applyLayer,

@@ -1,7 +1,7 @@
 import * as tf from "@tensorflow/tfjs";
 import { sum } from "simple-statistics";
 import { descriptionValues } from "../../color/description.ts";
-import type { Dense } from "../../embedding/models/network.ts";
+import type { Dense } from "../../learning/dense.ts";
 import { dot, meanOf } from "../../learning/dense.ts";
 import { principalAxes } from "../../learning/principal-axes.ts";
 import { tensorOf, weightsOf } from "../../learning/tensorflow.ts";

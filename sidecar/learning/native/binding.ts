@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
 import type * as tfjs from "@tensorflow/tfjs";
-import type { Device } from "../runtime.ts";
 import { TENSORFLOW_PACKAGE } from "./installation.ts";
 
 export interface SavedModel extends tfjs.InferenceModel {
@@ -17,7 +16,7 @@ export type TensorFlow = typeof tfjs & {
 };
 
 /** The binding takes a GPU if it sees one, so `tensorFlowEnvironment` hides them for the CPU. */
-export function loadTensorFlow(device: Device): TensorFlow {
+export function loadTensorFlow(device: string): TensorFlow {
   const require = createRequire(import.meta.url);
   // The package still calls these two, which Node 23 removed.
   Object.assign(require("node:util"), {

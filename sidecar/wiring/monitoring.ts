@@ -2,11 +2,11 @@
 import type { Logger } from "pino";
 import { Registry } from "prom-client";
 import { sum } from "simple-statistics";
-import type { Embedders } from "./embedding/embedders.ts";
-import { createHistory, type History, SAVE_EVERY_MS } from "./metrics/history.ts";
-import { createMonitor, type Monitor } from "./metrics/monitor.ts";
-import type { Database } from "./store/database.ts";
-import { createLatencyStore } from "./store/latency.ts";
+import type { Embedders } from "../embedding/embedders.ts";
+import { createHistory, type History, SAVE_EVERY_MS } from "../metrics/history.ts";
+import { createMonitor, type Monitor } from "../metrics/monitor.ts";
+import type { Database } from "../store/database.ts";
+import { createLatencyStore } from "../store/latency.ts";
 
 export interface Monitoring {
   registry: Registry;

@@ -1,14 +1,14 @@
 /** Wires up audits, tuning and codebooks for the composition root. */
-import { createAuditJob } from "./audits/audit-job.ts";
-import type { Parts } from "./audits/parts.ts";
-import { watchUntil } from "./audits/watch.ts";
-import { createRetireJob, createWriteJob } from "./codebooks/token-jobs.ts";
-import { createTrainJob } from "./codebooks/train-job.ts";
-import type { JobType } from "./jobs/job-type.ts";
-import type { JobRunner } from "./jobs/runner.ts";
-import type { Database } from "./store/database.ts";
-import { createReportStore } from "./store/reports.ts";
-import { createTuneJob } from "./tuning/tune-job.ts";
+import { createAuditJob } from "../audits/audit-job.ts";
+import type { Parts } from "../audits/parts.ts";
+import { watchUntil } from "../audits/watch.ts";
+import { createRetireJob, createWriteJob } from "../codebooks/token-jobs.ts";
+import { createTrainJob } from "../codebooks/train-job.ts";
+import type { JobType } from "../jobs/job-type.ts";
+import type { JobRunner } from "../jobs/runner.ts";
+import type { Database } from "../store/database.ts";
+import { createReportStore } from "../store/reports.ts";
+import { createTuneJob } from "../tuning/tune-job.ts";
 
 export interface Precision {
   parts: Parts;
