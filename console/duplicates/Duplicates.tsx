@@ -68,7 +68,7 @@ function MarkButton({
         placeholder="no-photo"
         required
         autoFocus
-        helperText="Letters, digits and dashes. A name in use is replaced."
+        helperText="Letters, digits and dashes."
         slotProps={{ htmlInput: { pattern: "[A-Za-z0-9][\\w.\\-]*" } }}
       />
     </ActionButton>

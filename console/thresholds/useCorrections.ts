@@ -31,7 +31,7 @@ export function useCorrections(profile: string, sample: Guessed[]): Queue {
   const { mutate: save } = useMutation({
     scope: { id: "corrections" },
     mutationFn({ product: { index, id }, answer }: Step): Promise<Outcome> {
-      const path = withQuery(ofProfile(profile, "color", "corrections", id), { index });
+      const path = withQuery(ofProfile(profile, "color", "corrections"), { id, index });
       return admin(
         path,
         answer === undefined ? { method: "DELETE" } : { method: "PUT", body: { color: answer } },

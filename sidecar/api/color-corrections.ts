@@ -6,12 +6,17 @@ import type { Tagging } from "../tagging/tagging.ts";
 import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
 
 const params = z.object({ name: profileName });
-const product = {
-  params: params.extend({ id: z.string().describe("The document's `_id`.") }),
-  query: z.object({
-    index: z.string().min(1).optional().describe("Where different products share the id."),
-  }),
+const productId = z.string().min(1).describe("The document's `_id`.");
+const inIndex = z.object({
+  index: z.string().min(1).optional().describe("Where different products share the id."),
+});
+/** A URL's path cannot hold the ids `.` and `..`, so the query string may give it instead. */
+const PRODUCT_PATHS = {
+  "/{name}/color/corrections/{id}": { params: params.extend({ id: productId }), query: inIndex },
+  "/{name}/color/corrections": { params, query: inIndex.extend({ id: productId }) },
 };
+/** Either of those gives all of this. */
+type Product = { name: string; id: string; index?: string };
 const outcome = json(
   acknowledged.extend({ warnings: z.array(z.string()) }),
   "Searches show the new tag",
@@ -49,46 +54,50 @@ export function colorCorrectionRoutes(
     },
   );
 
-  routes.openapi(
-    {
-      method: "put",
-      path: "/{name}/color/corrections/{id}",
-      summary: "Set one product's color tag for good",
-      request: {
-        ...product,
-        body: json(z.strictObject({ color: colorName.nullable() }), "Null for no tag"),
+  for (const [path, product] of Object.entries(PRODUCT_PATHS)) {
+    routes.openapi(
+      {
+        method: "put",
+        path,
+        summary: "Set one product's color tag for good",
+        request: {
+          ...product,
+          body: json(z.strictObject({ color: colorName.nullable() }), "Null for no tag"),
+        },
+        responses: { 200: outcome },
       },
-      responses: { 200: outcome },
-    },
-    async (context) => {
-      const { name, id } = context.req.valid("param");
-      const { color } = context.req.valid("json");
-      const layout = registry.existing(name);
-      const warnings = await corrections.set(layout, { id, ...context.req.valid("query") }, color);
-      if (color && !models.inUse(layout).model.names.includes(color)) {
-        warnings.push(`[${color}] is not one of the color model's names, so facets gain a value`);
-      }
-      return context.json({ acknowledged: true as const, warnings }, 200);
-    },
-  );
+      async (context) => {
+        const { name, ...address } = {
+          ...context.req.valid("param"),
+          ...context.req.valid("query"),
+        } as Product;
+        const { color } = context.req.valid("json");
+        const layout = registry.existing(name);
+        const warnings = await corrections.set(layout, address, color);
+        if (color && !models.inUse(layout).model.names.includes(color)) {
+          warnings.push(`[${color}] is not one of the color model's names, so facets gain a value`);
+        }
+        return context.json({ acknowledged: true as const, warnings }, 200);
+      },
+    );
 
-  routes.openapi(
-    {
-      method: "delete",
-      path: "/{name}/color/corrections/{id}",
-      summary: "Leave a product's color tag to the model again",
-      request: product,
-      responses: { 200: outcome },
-    },
-    async (context) => {
-      const { name, id } = context.req.valid("param");
-      const warnings = await corrections.withdraw(registry.existing(name), {
-        id,
-        ...context.req.valid("query"),
-      });
-      return context.json({ acknowledged: true as const, warnings }, 200);
-    },
-  );
-
+    routes.openapi(
+      {
+        method: "delete",
+        path,
+        summary: "Leave a product's color tag to the model again",
+        request: product,
+        responses: { 200: outcome },
+      },
+      async (context) => {
+        const { name, ...address } = {
+          ...context.req.valid("param"),
+          ...context.req.valid("query"),
+        } as Product;
+        const warnings = await corrections.withdraw(registry.existing(name), address);
+        return context.json({ acknowledged: true as const, warnings }, 200);
+      },
+    );
+  }
   return routes;
 }

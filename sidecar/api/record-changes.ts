@@ -11,19 +11,19 @@ type Describe = (params: Record<string, string>, context: Context) => string | P
 const idInReply = async ({ res }: Context): Promise<unknown> =>
   ((await res.clone().json()) as { id: unknown }).id;
 
-/** For the routes under a profile that do not set `change` themselves. */
+/** For the routes under a profile that do not set `change` themselves, without a final `/:id`. */
 const SENTENCES: Record<string, Describe> = {
   "DELETE ": () => "Deleted the profile",
   "DELETE /versioning": () => "Forgot how the application versions its writes",
   "POST /codebooks": async (_, context) => `Imported codebook ${await idInReply(context)}`,
   "POST /codebooks/rollback": async (_, context) =>
     `Rolled back to codebook ${await idInReply(context)}`,
-  "DELETE /codebooks/:id": ({ id }) => `Deleted codebook ${id}`,
+  "DELETE /codebooks": ({ id }) => `Deleted codebook ${id}`,
   "POST /color/models/:id/activate": ({ id }) => `Activated the color model ${id}`,
-  "DELETE /color/models/:id": ({ id }) => `Deleted the color model ${id}`,
-  "PUT /color/corrections/:id": async ({ id }, { req }) =>
+  "DELETE /color/models": ({ id }) => `Deleted the color model ${id}`,
+  "PUT /color/corrections": async ({ id }, { req }) =>
     `Set the color of product ${id} to ${(await req.json()).color ?? "none"}`,
-  "DELETE /color/corrections/:id": ({ id }) => `Withdrew the color correction of product ${id}`,
+  "DELETE /color/corrections": ({ id }) => `Withdrew the color correction of product ${id}`,
   "PUT /placeholders/:placeholder": ({ placeholder }) => `Marked the placeholder ${placeholder}`,
   "DELETE /placeholders/:placeholder": ({ placeholder }) =>
     `Unmarked the placeholder ${placeholder}`,
@@ -37,10 +37,10 @@ export function userOf({ req }: Pick<Context, "req">): string | null {
 
 async function changeIn(context: Context<Env>): Promise<{ profile?: string; summary: string }> {
   const { method, path } = context.req;
-  const params: Record<string, string> = context.req.param();
-  const route = routePath(context).replace("/_lookalike/profiles/:name", "");
+  const params: Record<string, string> = { ...context.req.query(), ...context.req.param() };
+  const route = routePath(context).replace(/^\/_lookalike\/profiles\/:name|\/:id$/g, "");
   const summary = await SENTENCES[`${method} ${route}`]?.(params, context);
-  return { profile: params.name, summary: summary ?? `${method} ${path}` };
+  return { profile: context.req.param("name"), summary: summary ?? `${method} ${path}` };
 }
 
 /** Logs each request that succeeds, but for GETs and the routes that say they changed nothing. */

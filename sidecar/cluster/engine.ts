@@ -1,8 +1,10 @@
 /** Which engine the cluster runs, and what follows from that. Described in docs/engines.md. */
+
 import { setTimeout } from "node:timers/promises";
 import type { Client } from "@elastic/elasticsearch";
 import type { Logger } from "pino";
 import { LookalikeError } from "../errors.ts";
+import { compareVersions } from "../version.ts";
 import { clusterError, statusOf } from "./client.ts";
 
 /** How an index stores and scores its vectors. */
@@ -26,8 +28,6 @@ const ASK_AGAIN_MS = 60_000;
 const START_WAIT_MS = 3_000;
 const REQUEST = { requestTimeout: 5_000, meta: true } as const;
 const WANTED = ["version", "build_type", "build_flavor"].map((key) => `nodes.*.${key}`);
-
-const compare = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
 
 /** Elasticsearch does not name itself in a refusal, so this asks what every user may ask. */
 async function withoutNodes(client: Client) {
@@ -53,20 +53,20 @@ export async function readEngine(client: Client): Promise<Engine> {
   const isOpenSearch = nodes[0]
     ? nodes[0].build_type && !nodes[0].build_flavor
     : !headers["x-elastic-product"];
-  const versions = [...new Set(nodes.map(({ version }) => version))].sort(compare);
+  const versions = [...new Set(nodes.map(({ version }) => version))].sort(compareVersions);
   return { name: isOpenSearch ? "OpenSearch" : "Elasticsearch", versions };
 }
 
 export function whyTooOld({ name, versions: [oldest] }: Engine): string | undefined {
   const { version, needs } = OLDEST[name];
-  if (!oldest || compare(oldest, version) >= 0) return undefined;
+  if (!oldest || compareVersions(oldest, version) >= 0) return undefined;
   return `the cluster runs ${name} ${oldest}, and Lookalike needs ${version} or later, for ${needs}`;
 }
 
 /** For an index that maps no vectors yet. No node is older than an index that the cluster made. */
 export function dialectFor({ name, versions: [oldest] }: Engine, indexVersion = 0): Dialect {
   const hasKnn = oldest
-    ? compare(oldest, FIRST_WITH_KNN.version) >= 0
+    ? compareVersions(oldest, FIRST_WITH_KNN.version) >= 0
     : indexVersion >= FIRST_WITH_KNN.indexVersion;
   return name === "Elasticsearch" && hasKnn ? "knn" : "script";
 }

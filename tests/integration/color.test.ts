@@ -171,6 +171,20 @@ describe.each(VERSIONS)("color tags on %s", (version) => {
     expect([await tagOf("/kin_0/_doc/7"), await write(8, "red2")]).toEqual(["red", "red"]);
   });
 
+  test("a product whose id is `..` is corrected by the query string", async () => {
+    await shop.profile("dots", { images: ["image"] });
+    const lines = [{ index: { _id: ".." } }, { image: photo("red") }];
+    const bulk = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+    await ok(shop.call("POST", "/dots/_bulk?refresh=true", bulk));
+    const path = "/_lookalike/profiles/dots/color/corrections?id=..";
+    await ok(shop.admin("PUT", path, { color: "pink" }));
+    expect(await shop.count("dots", "lookalike.color:pink")).toBe(1);
+    await ok(shop.admin("DELETE", path));
+    expect(await shop.count("dots", "lookalike.color:red")).toBe(1);
+    const { changes } = (await shop.admin("GET", "/_lookalike/changes?profile=dots")).body;
+    expect(changes[1].summary).toBe("Set the color of product .. to pink");
+  });
+
   test("an index that cannot be rewritten says so, and takes the change at the next write", async () => {
     await shop.profile("gte", { images: ["image"] });
     const write = () =>
