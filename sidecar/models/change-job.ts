@@ -1,11 +1,16 @@
 /** Puts a model on standby, so that every write stores its vectors too, and fills the stored products. */
+
 import { setTimeout } from "node:timers/promises";
 import { raceSignal } from "race-signal";
 import { z } from "zod";
 import { THE_SIDECAR } from "../changes/automatic.ts";
 import { LookalikeError } from "../errors.ts";
 import type { BackfillOptions } from "../indexing/background/backfill-job.ts";
-import { rewriteOptions } from "../indexing/background/job-targets.ts";
+import {
+  bothPasses,
+  catchUpOptions,
+  offeringNoRewrite,
+} from "../indexing/background/catching-up.ts";
 import type { Tally } from "../indexing/background/rewrite-job.ts";
 import { mapAlike } from "../indexing/background/unindexed.ts";
 import type { JobContext, JobType } from "../jobs/job-type.ts";
@@ -18,18 +23,17 @@ import { carryOver, isOwedPlan } from "./carry-over.ts";
 import { twoStages } from "./change-progress.ts";
 import { coverageOf, lacksVectors } from "./coverage.ts";
 import type { Parts } from "./parts.ts";
+import { conflict } from "./parts.ts";
 import { obstacleTo, switchModel } from "./switching.ts";
 
 /** On a busy shop some write is always a moment away from its second vector. */
 const LOOKS_BEFORE_A_SWITCH = 5;
 const LOOK_EVERY_MS = 1_000;
 
-const changeOptions = rewriteOptions.pick({ versioning: true, max_per_second: true }).extend({
+const changeOptions = catchUpOptions.extend({
   model: modelName,
   activate: z.boolean().default(false),
   dry_run: z.boolean().default(false),
-  /** False leaves the documents to the application's own next writes. */
-  rewrite: z.boolean().default(true),
 });
 type ChangeOptions = z.infer<typeof changeOptions>;
 
@@ -40,8 +44,6 @@ interface Checkpoint {
   switched?: boolean;
   filling?: unknown;
 }
-
-const conflict = (reason: string): LookalikeError => new LookalikeError("conflict", reason);
 
 /** Products from before the profile are left to a backfill, as ever. */
 const fillOptions = (
@@ -84,11 +86,9 @@ export function createChangeJob(parts: Parts): JobType<ChangeOptions> {
     }
     if (!namedOnStandby(layout, options.model)) refuseThird(layout);
     if (!options.rewrite || (await profiles.indicesOf(layout)).length === 0) return;
-    await backfill.check?.(fillOptions(options), layout).catch((error) => {
-      if (error.code !== "unsafe_rewrite") throw error;
-      const reason = `${error.message}. With "rewrite": false (--no-rewrite) only new writes get the new vectors`;
-      throw new LookalikeError("unsafe_rewrite", reason);
-    });
+    await backfill
+      .check?.(fillOptions(options), layout)
+      .catch(offeringNoRewrite("only new writes get the new vectors"));
   }
 
   async function pinFor({ model: name }: ChangeOptions, context: JobContext): Promise<Pin> {
@@ -118,7 +118,6 @@ export function createChangeJob(parts: Parts): JobType<ChangeOptions> {
     changes.record({ user: THE_SIDECAR, address: null, profile: now.profile.name, summary });
   }
 
-  /** The second pass is for writes that were under way when the first began, and any that it skipped. */
   async function fill(
     options: ChangeOptions,
     context: JobContext,
@@ -147,9 +146,7 @@ export function createChangeJob(parts: Parts): JobType<ChangeOptions> {
     const other = (layout.onStandby ? whole.space : whole.standby) ?? layout.space;
     const again = fillOptions(options, lacksVectors(layout, layout.space, other));
     const second = (await backfill.run(again, quietly({ ...context, layout }))) as Tally;
-    const { skipped, skipped_examples, deleted_indices } = second;
-    const written = first.written + second.written;
-    return { documents: first.documents, written, skipped, skipped_examples, deleted_indices };
+    return bothPasses(first, second);
   }
 
   /** Does nothing once an admin has switched or rolled back since the job began. */

@@ -21,10 +21,12 @@ export interface Parts extends PrecisionParts {
   jobs: Pick<JobRunner, "submit" | "unfinished">;
 }
 
+export const conflict = (reason: string): LookalikeError => new LookalikeError("conflict", reason);
+
 /** One step must not pull the ground from under another that is queued or running. */
 export function refuseDuring({ jobs }: Parts, { profile }: Layout, type: string): void {
   const job = jobs.unfinished().find((each) => each.profile === profile.name && each.type === type);
   if (!job) return;
   const reason = `the ${type} job [${job.id}] of [${profile.name}] has not ended: wait for it, or cancel it`;
-  throw new LookalikeError("conflict", reason);
+  throw conflict(reason);
 }

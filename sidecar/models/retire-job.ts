@@ -1,7 +1,12 @@
 /** Stops writing the model on standby, and strips every vector but the active model's. */
+
 import { z } from "zod";
-import { LookalikeError } from "../errors.ts";
-import { rewriteOptions, safeTargetsOf, type Target } from "../indexing/background/job-targets.ts";
+import {
+  bothPasses,
+  catchUpOptions,
+  offeringNoRewrite,
+} from "../indexing/background/catching-up.ts";
+import { safeTargetsOf, type Target } from "../indexing/background/job-targets.ts";
 import { stripping } from "../indexing/background/revisions.ts";
 import { rewriteAll, type Tally } from "../indexing/background/rewrite-job.ts";
 import type { JobContext, JobType } from "../jobs/job-type.ts";
@@ -11,13 +16,11 @@ import { pinned } from "../profiles/pins.ts";
 import { type Layout, standbyOf } from "../profiles/stored-shape.ts";
 import { anyOf } from "../search/knn.ts";
 import { lacksVectors } from "./coverage.ts";
-import { type Parts, refuseDuring } from "./parts.ts";
+import { conflict, type Parts, refuseDuring } from "./parts.ts";
 
-const retireOptions = rewriteOptions.pick({ versioning: true, max_per_second: true }).extend({
+const retireOptions = catchUpOptions.extend({
   /** Even where products have no other vector. */
   force: z.boolean().default(false),
-  /** False leaves a product its old vectors until it is written whole. An update keeps them. */
-  rewrite: z.boolean().default(true),
 });
 type RetireOptions = z.infer<typeof retireOptions>;
 
@@ -35,11 +38,7 @@ export function createRetireJob(parts: Parts): JobType<RetireOptions> {
     if (spaces.length === 0) return { spaces, targets: [] };
     const query = { ...holdingAny(spaces) };
     const targets = await safeTargetsOf(background, layout, { versioning, query }).catch(
-      (error) => {
-        if (error.code !== "unsafe_rewrite") throw error;
-        const reason = `${error.message}. With "rewrite": false (--no-rewrite) a product loses the old vectors only when it is written whole`;
-        throw new LookalikeError("unsafe_rewrite", reason);
-      },
+      offeringNoRewrite("a product loses the old vectors only when it is written whole"),
     );
     return { spaces, targets };
   }
@@ -49,7 +48,7 @@ export function createRetireJob(parts: Parts): JobType<RetireOptions> {
     const { spaces, targets } = await toStrip(options, alone(layout));
     if (!layout.standby && !targets.some(({ documents }) => documents > 0)) {
       const reason = `the profile [${layout.profile.name}] has no model on standby, and no product holds another model's vectors`;
-      throw new LookalikeError("conflict", reason);
+      throw conflict(reason);
     }
     if (options.force) return;
     // A profile that was deleted and made again has forgotten the model of its products.
@@ -59,8 +58,7 @@ export function createRetireJob(parts: Parts): JobType<RetireOptions> {
     if (lacking === 0) return;
     const other = layout.standby?.model?.name ?? `another model (${spaces.join(", ")})`;
     const way = layout.standby ? "Run a backfill, roll back," : "Run a backfill,";
-    throw new LookalikeError(
-      "conflict",
+    throw conflict(
       `${lacking} products have an image that only ${other} has a vector of. ${way} or retire it with "force": true (--force)`,
     );
   }
@@ -80,9 +78,7 @@ export function createRetireJob(parts: Parts): JobType<RetireOptions> {
     registry.put(before.profile, pinned(before.pins.active));
     const context = { ...given, layout: alone(before) };
     const first = await strip(options, context);
-    // For writes that were under way when the job began, and any that were skipped.
-    const second = await strip(options, quietly(context));
-    return { ...second, documents: first.documents, written: first.written + second.written };
+    return bothPasses(first, await strip(options, quietly(context)));
   }
 
   return { options: retireOptions, writes: () => true, check, run };

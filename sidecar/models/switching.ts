@@ -1,10 +1,10 @@
 /** Swaps the roles of a profile's two models. Both stay written, so it is one write to SQLite. */
-import { LookalikeError } from "../errors.ts";
+
 import { type FollowUp, followUp } from "../jobs/follow-up.ts";
 import type { Pin } from "../profiles/pins.ts";
 import { type Layout, standbyOf } from "../profiles/stored-shape.ts";
 import { coverageOf } from "./coverage.ts";
-import { type Parts, refuseDuring } from "./parts.ts";
+import { conflict, type Parts, refuseDuring } from "./parts.ts";
 import { tiedToOthers } from "./tied.ts";
 
 export interface Switched extends FollowUp {
@@ -12,9 +12,7 @@ export interface Switched extends FollowUp {
   summary: string;
 }
 
-const conflict = (reason: string): LookalikeError => new LookalikeError("conflict", reason);
-
-export function standbyPin({ profile, pins }: Layout): Pin {
+function standbyPin({ profile, pins }: Layout): Pin {
   if (pins.standby) return pins.standby;
   throw conflict(`the profile [${profile.name}] has no model on standby: run the job change_model`);
 }
