@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from "hono";
-import { CLIENT_LEFT, type Monitor } from "../metrics/monitor.ts";
-import { type Kind, Timer } from "../metrics/timer.ts";
+import type { Monitor } from "../metrics/monitor.ts";
+import { CLIENT_LEFT, type Kind, Timer } from "../metrics/timer.ts";
 import type { Env } from "./routing.ts";
 
 export type TimedEnv = Env & { Variables: { timer: Timer } };

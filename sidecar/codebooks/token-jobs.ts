@@ -3,10 +3,16 @@
  * codebook being probed is always a candidate, so no order of these steps and of live writes can
  * hide a product. The jobs look only for products that still need them, which makes a restart safe.
  */
+
 import { z } from "zod";
 import type { Parts } from "../audits/parts.ts";
-import { LookalikeError } from "../errors.ts";
-import { rewriteOptions, safeTargetsOf, type Target } from "../indexing/background/job-targets.ts";
+import {
+  bothPasses,
+  type CatchUpOptions,
+  catchUpOptions,
+  offeringNoRewrite,
+} from "../indexing/background/catching-up.ts";
+import { safeTargetsOf, type Target } from "../indexing/background/job-targets.ts";
 import { reencoding } from "../indexing/background/revisions.ts";
 import { rewriteAll, type Tally } from "../indexing/background/rewrite-job.ts";
 import { type JobContext, type JobType, seedOption } from "../jobs/job-type.ts";
@@ -18,13 +24,7 @@ import { tuneAll } from "../tuning/tune-all.ts";
 import { shelfOf } from "./shelf.ts";
 import { viewOf } from "./view.ts";
 
-const tokenOptions = rewriteOptions.pick({ versioning: true, max_per_second: true }).extend({
-  /** False leaves the documents to the application's own next writes. */
-  rewrite: z.boolean().default(true),
-});
-type TokenOptions = z.infer<typeof tokenOptions>;
-
-export const adoptionOptions = tokenOptions.extend({
+export const adoptionOptions = catchUpOptions.extend({
   seed: seedOption,
   /** Use the tokens even where a scan is faster. */
   always_probe: z.boolean().default(false),
@@ -35,37 +35,35 @@ const writeOptions = adoptionOptions.extend({
   activate: z.boolean().default(false),
 });
 type WriteOptions = z.infer<typeof writeOptions>;
-const retireOptions = tokenOptions.extend({ codebook: z.int() });
+const retireOptions = catchUpOptions.extend({ codebook: z.int() });
 
 type QueryFor = (slots: string[]) => object;
 
 async function targetsFor(
   { background }: Parts,
   layout: Layout,
-  { versioning, rewrite }: TokenOptions,
+  { versioning, rewrite }: CatchUpOptions,
   queryFor: QueryFor,
 ): Promise<Target[]> {
   const slots = (await background.profiles.indicesOf(layout)).flatMap((index) => index.slots);
   // A codebook may be put in place before the profile's first index.
   if (!rewrite || slots.length === 0) return [];
   const query = { ...queryFor([...new Set(slots)]) };
-  return safeTargetsOf(background, layout, { versioning, query }).catch((error) => {
-    if (error.code !== "unsafe_rewrite") throw error;
-    const reason = `${error.message}. With "rewrite": false (--no-rewrite) only new writes change`;
-    throw new LookalikeError("unsafe_rewrite", reason);
-  });
+  return safeTargetsOf(background, layout, { versioning, query }).catch(
+    offeringNoRewrite("only new writes change"),
+  );
 }
 
 export const checkRewritable = (
   parts: Parts,
   layout: Layout,
-  options: TokenOptions,
+  options: CatchUpOptions,
 ): Promise<unknown> =>
   targetsFor(parts, layout, options, (slots) => hasAnyVector(layout.space, slots));
 
 async function reencode(
   parts: Parts,
-  options: TokenOptions,
+  options: CatchUpOptions,
   context: JobContext,
   queryFor: QueryFor,
 ): Promise<Tally> {
@@ -79,9 +77,7 @@ async function reencode(
       (index, page) => background.rewrite(index, page, reencoding(index), context.signal),
     );
   const first = await pass(stageOf(context, 0, 0.99));
-  // For writes that were encoded before the job began and landed after it, and any that were skipped.
-  const second = await pass(stageOf(context, 0.99, 1));
-  return { ...second, documents: first.documents, written: first.written + second.written };
+  return bothPasses(first, await pass(stageOf(context, 0.99, 1)));
 }
 
 const lacking = ({ shelves }: Parts, layout: Layout, id: number): QueryFor => {

@@ -6,10 +6,7 @@ import { LookalikeError } from "../errors.ts";
 import type { Job } from "../store/jobs.ts";
 import { observe } from "./histogram.ts";
 import type { History } from "./history.ts";
-import { KINDS, STAGES, TIMES, type Timer } from "./timer.ts";
-
-/** nginx's status for a client that left before its reply. */
-export const CLIENT_LEFT = 499;
+import { CLIENT_LEFT, KINDS, STAGES, TIMES, type Timer } from "./timer.ts";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120];
 const OUTCOMES = ["ok", "rejected", "abandoned", "error"] as const;

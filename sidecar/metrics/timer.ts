@@ -22,6 +22,9 @@ export const KINDS = [
 ] as const;
 export type Kind = (typeof KINDS)[number];
 
+/** nginx's status for a client that left before its reply. */
+export const CLIENT_LEFT = 499;
+
 interface Span {
   rank: number;
   start: number;

@@ -17,6 +17,7 @@ export function failureOf(error: unknown, log: Logger): Failure {
   }
   const body = errorBody(error);
   if (!(error instanceof LookalikeError)) log.error({ err: error }, "request failed");
-  else if (body.status >= 500) log.warn(error.message);
+  // The fleet logs that once, and a load balancer asks every second.
+  else if (body.status >= 500 && error.code !== "out_of_step") log.warn(error.message);
   return { status: body.status, headers: json, body: Buffer.from(JSON.stringify(body)) };
 }

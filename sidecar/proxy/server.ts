@@ -7,8 +7,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
-import { CLIENT_LEFT, type Monitor } from "../metrics/monitor.ts";
-import { Timer } from "../metrics/timer.ts";
+import { CLIENT_LEFT, Timer } from "../metrics/timer.ts";
 import { ClusterRefusal } from "./caller.ts";
 import { Exchange } from "./exchange.ts";
 import { failureOf } from "./failures.ts";
@@ -35,7 +34,7 @@ interface ProxyOptions {
   product: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
   intercept: (exchange: Exchange, route: Route) => Promise<void>;
   /** Hears of each request for the cluster, once its reply has begun. */
-  onServed: Monitor["served"];
+  onServed: (timer: Timer, status: number) => void;
   log: Logger;
 }
 
