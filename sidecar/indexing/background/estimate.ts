@@ -52,7 +52,7 @@ async function workIn(
   for await (const page of snapshotPages(client, index, { query, pageSize: PAGE_SIZE, signal })) {
     const stored = await read(index, page, { withSource: true, signal });
     const subjects = stored.map((document) => subjectOf(index.layout, document));
-    const filled = await fillSlots(index.layout, subjects, { signal });
+    const filled = await fillSlots(index.layout, subjects, { index, signal });
     for (const [at, { sources, stored: slots }] of subjects.entries()) {
       const missing = sources.filter((source) => {
         const slot = slots[source.slot];

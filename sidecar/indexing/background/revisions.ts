@@ -91,7 +91,7 @@ function waitingOf(
 
 export const isEnriched = (stored: Stored | undefined): boolean => Boolean(stored?.state);
 
-export interface Enriching extends Filling {
+export interface Enriching extends Omit<Filling, "index"> {
   /** Judged on the document as it is now, which may not be as a search saw it. */
   wants(stored: Stored | undefined): boolean;
 }
@@ -107,7 +107,7 @@ export function enriching(
     const index = withLayout(given, layout);
     const wanted = documents.filter(({ stored }) => how.wants(stored));
     const subjects = await inTurns(wanted, (document) => subjectOf(layout, document));
-    const filled = await fillSlots(layout, subjects, how);
+    const filled = await fillSlots(layout, subjects, { ...how, index });
     if (layout.standby)
       await mapStandby(mappings, await sameIndex(coverage, given), layout, filled);
     const patches = await inTurns(wanted, ({ id, stored = {} }, at) => {
