@@ -3,11 +3,12 @@ import { copyFile, mkdtemp, open, readdir, rename, rm, writeFile } from "node:fs
 import { dirname, join, sep } from "node:path";
 import Sqlite from "better-sqlite3";
 import { create, replace } from "tar";
+import { checksumOf } from "../embedding/checksum.ts";
 import { messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
 import { DATABASE_FILE } from "../store/database.ts";
 import { version as release } from "../version.ts";
-import { checkUploads, digestOfFile, MANIFEST, type Manifest, refusal, UPLOAD } from "./format.ts";
+import { checkUploads, MANIFEST, type Manifest, refusal, UPLOAD } from "./format.ts";
 
 function using<T>(database: Sqlite.Database, work: (database: Sqlite.Database) => T): T {
   try {
@@ -60,7 +61,7 @@ export async function backUp(dataDir: string, file: string, overwrite: boolean):
       await copyFile(join(dataDir, SEAL_KEY_FILE), join(staging, SEAL_KEY_FILE));
     const digests: Manifest["digests"] = {};
     for (const name of await readdir(staging))
-      digests[name] = await digestOfFile(join(staging, name));
+      digests[name] = await checksumOf(join(staging, name));
     const contents: Manifest = {
       version: 1,
       release,

@@ -1,8 +1,8 @@
 /** A backup is a tar file of these entries. */
-import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
+
 import { basename, join } from "node:path";
 import { z } from "zod";
+import { checksumOf } from "../embedding/checksum.ts";
 import { LookalikeError } from "../errors.ts";
 
 export const MANIFEST = "lookalike-backup.json";
@@ -23,14 +23,8 @@ export type Manifest = z.infer<typeof manifest>;
 export const refusal = (reason: string, cause?: unknown): LookalikeError =>
   new LookalikeError("invalid_backup", reason, { cause });
 
-export async function digestOfFile(path: string): Promise<string> {
-  const hash = createHash("sha256");
-  for await (const piece of createReadStream(path)) hash.update(piece);
-  return hash.digest("hex");
-}
-
 export async function checkUploads(folder: string, uploads: string[]): Promise<void> {
   for (const path of uploads)
-    if ((await digestOfFile(join(folder, path))) !== basename(path))
+    if ((await checksumOf(join(folder, path))) !== basename(path))
       throw new Error(`${path} is damaged`);
 }

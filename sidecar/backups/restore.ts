@@ -4,21 +4,14 @@ import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { extract } from "tar";
 import { ZodError } from "zod";
+import { checksumOf } from "../embedding/checksum.ts";
 import { invalidRequest, messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
 import { DATABASE_FILE, type Database, openDatabase } from "../store/database.ts";
 import { forgetInternalVersioning } from "../store/index-facts.ts";
 import { createJobStore } from "../store/jobs.ts";
 import { createPublicationStore } from "../store/publications.ts";
-import {
-  checkUploads,
-  digestOfFile,
-  MANIFEST,
-  type Manifest,
-  manifest,
-  refusal,
-  UPLOAD,
-} from "./format.ts";
+import { checkUploads, MANIFEST, type Manifest, manifest, refusal, UPLOAD } from "./format.ts";
 
 export interface Restored extends Manifest {
   cancelledJobs: string[];
@@ -63,7 +56,7 @@ async function unpack(
   if (uploads.length !== contents.images)
     throw new Error(`it holds ${uploads.length} of its ${contents.images} images`);
   for (const name of [DATABASE_FILE, SEAL_KEY_FILE]) {
-    const found = existsSync(join(cwd, name)) ? await digestOfFile(join(cwd, name)) : undefined;
+    const found = existsSync(join(cwd, name)) ? await checksumOf(join(cwd, name)) : undefined;
     if (found !== contents.digests[name]) throw new Error(`its ${name} is damaged or missing`);
   }
   await checkUploads(cwd, uploads);

@@ -1,5 +1,6 @@
 import { LookalikeError } from "../errors.ts";
 import type { FindPlaceholder } from "../indexing/slots.ts";
+import { dot } from "../learning/dense.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import type { Placeholder, PlaceholderStore } from "../store/placeholders.ts";
 
@@ -65,10 +66,6 @@ export function createPlaceholders(store: PlaceholderStore): Placeholders {
     },
     reload: () => byProfile.clear(),
     find: (layout, vector) =>
-      inSpace(layout).find(
-        (each) =>
-          each.vector.reduce((sum, value, at) => sum + value * (vector[at] as number), 0) >=
-          each.minSimilarity - SLACK,
-      )?.name,
+      inSpace(layout).find((each) => dot(each.vector, vector) >= each.minSimilarity - SLACK)?.name,
   };
 }

@@ -2,14 +2,17 @@
  * Documents have two banks for style vectors. A model is written into the one that searches do not
  * use, and takes over once the products have it. The one before it stays written, for a roll-back.
  */
+
 import { z } from "zod";
 import { postWith } from "../../cluster/client.ts";
 import { LookalikeError } from "../../errors.ts";
 import {
-  rewriteOptions,
-  safeTargetsOf,
-  type Target,
-} from "../../indexing/background/job-targets.ts";
+  bothPasses,
+  type CatchUpOptions,
+  catchUpOptions,
+  offeringNoRewrite,
+} from "../../indexing/background/catching-up.ts";
+import { safeTargetsOf, type Target } from "../../indexing/background/job-targets.ts";
 import { restyling } from "../../indexing/background/revisions.ts";
 import { rewriteAll, type Tally } from "../../indexing/background/rewrite-job.ts";
 import type { JobContext, JobType } from "../../jobs/job-type.ts";
@@ -24,12 +27,6 @@ import { bankOf } from "./style-search.ts";
 
 /** With more of the products unwritten, the model in use is the better one. */
 const MAX_SKIPPED = 0.01;
-
-export const writeOptions = rewriteOptions.pick({ versioning: true, max_per_second: true }).extend({
-  /** False leaves the style vectors to the application's own next writes. */
-  rewrite: z.boolean().default(true),
-});
-export type WriteOptions = z.infer<typeof writeOptions>;
 
 export interface Activation extends Partial<Tally> {
   active: true;
@@ -68,23 +65,21 @@ async function countLacking(
 export async function productsToWrite(
   { background }: Parts,
   layout: Layout,
-  { versioning, rewrite }: WriteOptions,
+  { versioning, rewrite }: CatchUpOptions,
   model?: TrainedModel,
 ): Promise<Target[]> {
   const indices = await background.profiles.indicesOf(layout);
   if (!rewrite || indices.length === 0) return [];
   const query = lacksStyle(layout, indices, model);
-  return safeTargetsOf(background, layout, { versioning, query }).catch((error) => {
-    if (error.code !== "unsafe_rewrite") throw error;
-    const reason = `${error.message}. With "rewrite": false (--no-rewrite) only products that are written from now on get style vectors`;
-    throw new LookalikeError("unsafe_rewrite", reason);
-  });
+  return safeTargetsOf(background, layout, { versioning, query }).catch(
+    offeringNoRewrite("only products that are written from now on get style vectors"),
+  );
 }
 
 export async function writeAndActivate(
   parts: Parts,
   id: string,
-  options: WriteOptions,
+  options: CatchUpOptions,
   given: JobContext,
 ): Promise<Activation> {
   const { background, trained } = parts;
@@ -105,7 +100,6 @@ export async function writeAndActivate(
       (index, page) => background.rewrite(index, page, restyling(index), context.signal),
     );
   const first = await write(given);
-  // For writes that were under way when the job began, and any that were skipped.
   const second = await write(quietly(given));
   const lacking = await countLacking(parts, layout, now());
   if (second.skipped > MAX_SKIPPED * first.documents && trained.active(layout, "outfits")) {
@@ -114,13 +108,12 @@ export async function writeAndActivate(
   }
   given.signal.throwIfAborted();
   trained.activate(now());
-  const written = first.written + second.written;
-  return { active: true, lacking, ...second, documents: first.documents, written };
+  return { active: true, lacking, ...bothPasses(first, second) };
 }
 
-export function createActivateJob(parts: Parts): JobType<WriteOptions & { id: string }> {
+export function createActivateJob(parts: Parts): JobType<CatchUpOptions & { id: string }> {
   return {
-    options: writeOptions.extend({ id: z.string() }),
+    options: catchUpOptions.extend({ id: z.string() }),
     writes: () => true,
     async check(options, layout) {
       const model = parts.trained.get(layout, "outfits", options.id);

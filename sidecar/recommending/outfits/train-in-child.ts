@@ -1,7 +1,7 @@
 import { entryBeside } from "../../child-process.ts";
-import { tensorFlowEnvironment } from "../../embedding/tensorflow/installation.ts";
 import { LookalikeError, messageOf } from "../../errors.ts";
 import { type Run, runInChild } from "../../jobs/child.ts";
+import { tensorFlowEnvironment } from "../../learning/native/installation.ts";
 import type { Lesson, Report } from "../../outfits/learn.ts";
 import type { KnownProduct } from "../../outfits/product.ts";
 import type { Gathered } from "./lesson.ts";

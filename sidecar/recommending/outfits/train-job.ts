@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { ListedOutfit } from "../../catalogue/outfits.ts";
 import { invalidRequest, LookalikeError } from "../../errors.ts";
+import { catchUpOptions } from "../../indexing/background/catching-up.ts";
 import { inTurns } from "../../indexing/in-turns.ts";
 import { type JobContext, type JobType, seedOption } from "../../jobs/job-type.ts";
 import { STEPS, stageOf } from "../../jobs/progress.ts";
@@ -9,7 +10,7 @@ import { requireEnoughOutfits, usableOutfits } from "../../outfits/sample.ts";
 import type { Layout } from "../../profiles/stored-shape.ts";
 import type { Parts } from "../parts.ts";
 import type { OutfitReport } from "../reports.ts";
-import { productsToWrite, writeAndActivate, writeOptions } from "./activation.ts";
+import { productsToWrite, writeAndActivate } from "./activation.ts";
 import { gatherLesson } from "./lesson.ts";
 import { trainInChild } from "./train-in-child.ts";
 
@@ -45,7 +46,7 @@ const checkedOutfits = (given: unknown[]): Promise<ListedOutfit[]> =>
     throw invalidRequest(new z.ZodError(issues));
   });
 
-const trainOptions = writeOptions.extend({
+const trainOptions = catchUpOptions.extend({
   /** By default those that the profile was last given. `check` looks inside. */
   outfits: z.custom<unknown[]>(Array.isArray, "expected a list of outfits").optional(),
   index: z.string().optional(),

@@ -1,1 +1,0 @@
-export { tensorFlowEnvironment } from "../../learning/native/installation.ts";
