@@ -93,6 +93,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     settings,
     database,
     client,
+    nodes: upstream.nodes,
     embedders,
     metrics,
     history,

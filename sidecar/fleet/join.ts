@@ -12,6 +12,7 @@ import { readOrMakeSealKey } from "../indexing/seal-key.ts";
 import type { History } from "../metrics/history.ts";
 import type { Registry } from "../profiles/registry.ts";
 import { eachModel } from "../profiles/stored-shape.ts";
+import type { Nodes } from "../proxy/nodes.ts";
 import type { Settings } from "../settings.ts";
 import type { Database } from "../store/database.ts";
 import type { FactStore } from "../store/index-facts.ts";
@@ -37,6 +38,7 @@ export interface Parts {
   database: Database;
   facts: FactStore;
   client: Client;
+  nodes: Nodes;
   embedders: Embedders;
   registry: Registry;
   /** Has what is held in memory follow these tables. */
@@ -71,6 +73,10 @@ export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet
     const refusal = await membership.refusal(of);
     if (refusal) throw outOfStep(refusal);
   }
+
+  /** All followers lose the state index together, and must not all leave the load balancer. */
+  const hasOwnFault = (): boolean =>
+    membership.refusesSnapshot() || parts.nodes.all.every((node) => node.failure());
 
   async function round(): Promise<void> {
     const before = role.snapshot();
@@ -111,7 +117,7 @@ export function joinFleet(roleName: "primary" | "follower", parts: Parts): Fleet
     },
     async inStep({ req }, next) {
       // One that is cut off can still proxy, and a restart would only cost it its snapshot.
-      if (role.unfit() || req.param("check") === "ready") await refuse("writes");
+      if (role.unfit() || (req.param("check") === "ready" && hasOwnFault())) await refuse("writes");
       return next();
     },
     intercepting: (intercept) => async (exchange, route) => {

@@ -3,12 +3,13 @@
  * head, and the primary reads the heartbeats after it has written one. So a follower that the primary
  * does not wait for has either the new snapshot or no lease.
  */
+
 import { setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { ZodError } from "zod";
 import { clusterError, isClientError, statusOf } from "../cluster/client.ts";
-import { invalidRequest, messageOf } from "../errors.ts";
+import { invalidRequest, type LookalikeError, messageOf } from "../errors.ts";
 import type { Role } from "./role.ts";
 import { createRoster, type Entry, LEASE_MS, type Member } from "./roster.ts";
 import type { SharedFacts } from "./shared-facts.ts";
@@ -22,6 +23,8 @@ export interface Membership {
   sync(): Promise<void>;
   /** Why the last round failed. */
   trouble(): string | undefined;
+  /** Whether that was its own refusal of the head or the snapshot, which the cluster did serve. */
+  refusesSnapshot(): boolean;
   /** Why it must not do this now. Searches need only the head, and so outlast a read-only cluster. */
   refusal(of: "writes" | "searches"): Promise<string | undefined>;
   /** Until `work` ends, this sidecar counts as writing under its present snapshot. */
@@ -51,6 +54,7 @@ export function createMembership(parts: Parts): Membership {
   const inTurn = pLimit(1);
   let next: Promise<void> | undefined;
   let trouble: string | undefined;
+  let refusesSnapshot = false;
   let announced = 0;
   let stopped = false;
 
@@ -109,6 +113,7 @@ export function createMembership(parts: Parts): Membership {
       const isAwaited = await beating;
       if (trouble) log.info("in step with the other sidecars");
       trouble = undefined;
+      refusesSnapshot = false;
       if (isAwaited) {
         leasedUntil.writes = until;
         return;
@@ -117,6 +122,8 @@ export function createMembership(parts: Parts): Membership {
       const reason = explain(error);
       if (reason !== trouble) log.error(`out of step with the other sidecars: ${reason}`);
       trouble = reason;
+      const isShared = isClientError(error) || (error as LookalikeError).code === "out_of_step";
+      refusesSnapshot = !isShared;
       throw outOfStep(reason, error);
     }
     // That heartbeat still told of the trouble, so the primary could move on without us.
@@ -128,6 +135,7 @@ export function createMembership(parts: Parts): Membership {
     members: roster.members,
     sync,
     trouble: () => trouble,
+    refusesSnapshot: () => refusesSnapshot,
     announce: () => void announced++,
     async refusal(of) {
       // A process that has been paused needs only a round. Where rounds fail, nobody waits for one.

@@ -83,11 +83,24 @@ describe("across sidecars", () => {
 
     expect(reasonOf(await put(1))).toMatch(/^503 .*cannot tell whether its snapshot is current/);
     expect((await search(follower, "photos", { id: "0" })).status).toBe(503);
-    expect((await follower.call("GET", "/_lookalike/ready")).status).toBe(503);
+    await ok(follower.call("GET", "/_lookalike/ready"));
     await ok(follower.call("GET", "/photos/_search"));
     await ok(follower.call("PUT", "/uncovered/_doc/1", {}));
 
+    // It leaves the load balancer for faults of its own: no node in reach, or another release.
+    const isReady = async () => (await follower.call("GET", "/_lookalike/ready")).status === 200;
+    const withoutState = link.meddle;
+    link.meddle = ({ socket }) => socket.destroy() && "refuse";
+    await eventually(async () => !(await isReady()));
+    link.meddle = withoutState;
+    await eventually(isReady);
+    const headPath = `/${fleet.state}/_doc/head`;
+    const head = (await fleet.direct("GET", headPath)).body._source;
+    await ok(fleet.direct("PUT", headPath, { ...head, version: 2 }));
     link.meddle = undefined;
+    await eventually(async () => !(await isReady()));
+    await ok(fleet.direct("PUT", headPath, head));
+
     await eventually(async () => (await put(1)).status === 201);
     expect(Object.keys(await privateOf("photos", 1))).toContain(result.model);
     for (const member of [primary, follower])
