@@ -1,3 +1,4 @@
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import Sqlite from "better-sqlite3";
@@ -13,6 +14,8 @@ const LOCKING = ["NORMAL", "EXCLUSIVE"] as const;
 export type Database = ReturnType<typeof drizzle<Record<string, never>>>;
 
 function open(file: string, locking: (typeof LOCKING)[number]): Database {
+  // A profile may hold a key, and the folder may be one that others can read. The logs take this mode.
+  if (file && !existsSync(file)) writeFileSync(file, "", { mode: 0o600, flag: "a" });
   const database = drizzle(new Sqlite(file));
   try {
     database.$client.pragma(`locking_mode = ${locking}`);
