@@ -44,6 +44,8 @@ export interface ModelInfo {
 /** What a model's files say of it. Loading it tells the rest. */
 export type Recipe = Pick<ModelInfo, "family" | "fit" | "normalisation" | "graph" | "text"> & {
   inputSize?: number;
+  /** Nothing states `normalisation`, and the family has no usual one. */
+  valuesUnknown?: true;
   files?: PinnedFile[];
 };
 

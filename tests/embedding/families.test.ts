@@ -1,7 +1,9 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { readTokenizer } from "../../sidecar/embedding/exported/tokenizer.ts";
 import expected from "../fixtures/models/expected.json" with { type: "json" };
-import { dot, expectParity, fixture, tinyEmbedders } from "./support.ts";
+import { copyOf, dot, expectParity, fixture, tinyEmbedders } from "./support.ts";
 
 let embedders;
 beforeAll(async () => {
@@ -35,6 +37,17 @@ describe.each([
     expect(tokenize(text).ids).toEqual(ids);
     expect(dot(await embedder.embedText(text), vector)).toBeCloseTo(1, 5);
   });
+});
+
+test("a graph of floats is refused until its values are stated", async () => {
+  const folder = copyOf("resnet");
+  const [graph, processor] = ["resnet.onnx", "preprocessor_config.json"].map((name) =>
+    join(folder, name),
+  );
+  rmSync(processor);
+  await expect(embedders.resolve(graph)).rejects.toThrow(/which values.*image_mean and image_std/);
+  writeFileSync(processor, JSON.stringify({ size: 32, image_mean: 0.5, image_std: 0.5 }));
+  expect((await embedders.resolve(graph)).normalisation[0]).toEqual({ mean: 0.5, deviation: 0.5 });
 });
 
 test("a model with no text side says so", async () => {

@@ -36,7 +36,8 @@ test("a file with no class changes only what it states", async () => {
   expect(await read(processor({ size: 224 }), "savedmodel")).toEqual({
     inputSize: 224,
     fit,
-    normalisation: all(0, 1),
+    normalisation,
+    valuesUnknown: true,
   });
   expect(await read({ ...timm, ...processor({ image_mean: 0.5, image_std: 0.5 }) })).toEqual({
     fit,

@@ -4,6 +4,7 @@
 import type { Weights } from "../../learning/dense.ts";
 import { INPUT_SIZE, MAX_INPUT_SIZE, type Recipe } from "../model-info.ts";
 import { type Embedding, embeddingsOf, type Session } from "../runtime.ts";
+import { STATE_IT } from "../sources/processor-defaults.ts";
 
 export interface ImageGraph {
   /** A side that is not fixed is -1. */
@@ -71,6 +72,9 @@ function layoutOf({ inputs }: ImageGraph, recipe: Recipe) {
       `it takes ${size} pixels a side, but its image processor gives ${recipe.inputSize}`,
     );
   }
+  // Other values than it was trained on give vectors that look right, and rank badly.
+  if (type === "float32" && recipe.valuesUnknown)
+    throw new Error(`nothing says which values its input ${name} was trained on; ${STATE_IT}`);
   return { batch, size, channelsFirst, takesBytes: type === "uint8" };
 }
 

@@ -1,15 +1,22 @@
 // Reads an image processor of the `transformers` library. A key that is left out has the default of
 // the processor's class or, where no class is named, of the model's family.
+
 import { join } from "node:path";
 import { z } from "zod";
 import { type Fit, PAD_ON_WHITE } from "../../images/picture.ts";
 import { readJsonFile } from "../json-file.ts";
-import { CONFIG_FILE, type Family, MAX_INPUT_SIZE, type Recipe } from "../model-info.ts";
+import {
+  CONFIG_FILE,
+  type Family,
+  isTensorFlow,
+  MAX_INPUT_SIZE,
+  type Recipe,
+} from "../model-info.ts";
 import type { ModelFiles } from "./model-files.ts";
 import { defaultsOfClass, FAMILY_DEFAULTS, STATE_IT } from "./processor-defaults.ts";
 
 /** Without a size, the model's own counts. */
-export type Preprocessing = Pick<Recipe, "inputSize" | "fit" | "normalisation">;
+export type Preprocessing = Pick<Recipe, "inputSize" | "fit" | "normalisation" | "valuesUnknown">;
 
 const PROCESSOR_FILES = ["processor_config.json", "preprocessor_config.json"] as const;
 
@@ -148,5 +155,7 @@ export async function readPreprocessing(
   const foreign = !statesValues && (await foreignDescription(files));
   if (foreign)
     throw new Error(`its preprocessing is in ${foreign}, which is not read; ${STATE_IT}`);
-  return preprocessingOf({ ...usual, ...given }, family);
+  const found = preprocessingOf({ ...usual, ...given }, family);
+  const isAnyGraph = family === "onnx" || isTensorFlow(family);
+  return isAnyGraph && !statesValues ? { ...found, valuesUnknown: true } : found;
 }

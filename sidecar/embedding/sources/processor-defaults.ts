@@ -59,16 +59,13 @@ const imageNet: ProcessorDefaults = {
   image_mean: defaultModel.normalisation.map(({ mean }) => mean),
   image_std: defaultModel.normalisation.map(({ deviation }) => deviation),
 };
-/** TensorFlow Hub's image models take values from 0 to 1. */
-const zeroToOne: ProcessorDefaults = { ...imageNet, image_mean: [0, 0, 0], image_std: [1, 1, 1] };
-
-/** For a file that names no class, and for a model with no file. */
+/** For a file that names no class, and for a model with no file. A graph must state its own values. */
 export const FAMILY_DEFAULTS: Record<Family, ProcessorDefaults> = {
   vit,
   clip,
   siglip,
   dinov2: imageNet,
   onnx: imageNet,
-  savedmodel: zeroToOne,
-  graphmodel: zeroToOne,
+  savedmodel: imageNet,
+  graphmodel: imageNet,
 };
