@@ -3,7 +3,13 @@ import { stat } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
 import { LookalikeError, messageOf } from "../errors.ts";
 import { openCsv } from "./csv.ts";
-import type { Problem, Product, Reader, ReadOptions } from "./entries.ts";
+import {
+  type Problem,
+  type Product,
+  problemText,
+  type Reader,
+  type ReadOptions,
+} from "./entries.ts";
 import { findByRole, findNamed, isImageName } from "./field-names.ts";
 import { openFolder } from "./folder.ts";
 import { openJsonl } from "./jsonl.ts";
@@ -24,9 +30,7 @@ export async function openCatalogue(path: string, options: ReadOptions = {}): Pr
   const { total, fields, firstProblem } = await survey(reader);
   const refusal = (reason: string) => new LookalikeError("invalid_catalogue", `${path} ${reason}`);
   if (fields.size === 0) {
-    const { line, cause, detail } = firstProblem ?? {};
-    const why = cause ? `. Line ${line}: ${cause}${detail ? ` (${detail})` : ""}` : "";
-    throw refusal(`holds no products${why}`);
+    throw refusal(`holds no products${firstProblem ? `. ${problemText(firstProblem)}` : ""}`);
   }
 
   const names = [...fields.keys()];
@@ -66,14 +70,16 @@ async function openReader(
   switch (extname(path).toLowerCase()) {
     case ".jsonl":
     case ".ndjson":
+    case ".json":
       return { reader: openJsonl(path, options), folder };
     case ".csv":
     case ".tsv":
+    case ".txt":
       return { reader: await openCsv(path, options), folder };
     default:
       throw new LookalikeError(
         "invalid_catalogue",
-        `Cannot import ${path}: give a folder, or a .jsonl, .ndjson, .csv or .tsv file`,
+        `Cannot import ${path}: give a folder, or a .jsonl, .ndjson, .csv, .tsv or .txt file. Save a spreadsheet as "CSV UTF-8"`,
       );
   }
 }

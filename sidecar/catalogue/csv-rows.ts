@@ -1,6 +1,6 @@
 import { CsvError, parse } from "csv-parse/sync";
 import type { Problem } from "./entries.ts";
-import type { Line } from "./lines.ts";
+import { isFence, type Line } from "./lines.ts";
 
 export interface Row {
   line: number;
@@ -13,7 +13,7 @@ const MAX_LINES_IN_A_ROW = 1000;
  * Parses a row at a time. Given the whole file, the parser lets one stray quote swallow the
  * products after it; here that costs its own line, and reading goes on from the next.
  */
-export async function* readRows(
+async function* readRows(
   lines: AsyncGenerator<Line>,
   delimiter: string,
 ): AsyncGenerator<Row | Problem> {
@@ -44,6 +44,29 @@ export async function* readRows(
   }
 }
 
+/** The rows that hold something, and are not the header again, as on a printed page. */
+export async function* rowsUnder(
+  header: Row & { delimiter: string },
+  lines: AsyncIterable<Line>,
+): AsyncGenerator<Row | Problem> {
+  async function* body(): AsyncGenerator<Line> {
+    for await (const line of lines) if (line.line > header.line) yield line;
+  }
+  const isFiller = ({ cells }: Row): boolean =>
+    !cells.some(Boolean) ||
+    (cells.length === 1 && isFence(cells[0] ?? "")) ||
+    header.cells.every((cell, column) => cell === cells[column]);
+  for await (const row of readRows(body(), header.delimiter))
+    if ("cause" in row || !isFiller(row)) yield row;
+}
+
+export function isTotal([label = "", ...sums]: string[]): boolean {
+  return /^(grand |sub)?totals?:?$/i.test(label) && !sums.some((cell) => /\p{L}/u.test(cell));
+}
+
+/** `="007"` and `'007` are how exports keep a spreadsheet from taking a code for a number. */
+const unguarded = (cell: string): string => cell.replace(/^="(\d+)"$|^'(0\d{2,}|\d{8,})$/, "$1$2");
+
 type Parsed = string[] | "open" | "invalid";
 
 /** Within one line a stray quote is harmless, and usually means inches. */
@@ -56,7 +79,7 @@ function parseRow(text: string, delimiter: string, quotes: "strict" | "relaxed")
   try {
     const strict = quotes === "strict";
     const rows = parse(text, { delimiter, ltrim: true, rtrim: strict, relax_quotes: !strict });
-    return (rows[0] ?? []).map((cell) => cell.trim());
+    return (rows[0] ?? []).map((cell) => unguarded(cell.trim()));
   } catch (error) {
     return error instanceof CsvError && error.code === "CSV_QUOTE_NOT_CLOSED" ? "open" : "invalid";
   }

@@ -58,7 +58,9 @@ export class ColumnType {
 
     const number = this.#givenMark === "," ? withComma : withPoint;
     if (number?.includes(".")) this.#hasFractions = true;
-    if (!number || (!this.#givenMark && cell.includes(","))) this.#first.comma ??= where;
+    // 1,250.50 can be read in only one way, and 1,250 in two.
+    if (!number || (!this.#givenMark && cell.includes(",") && withComma))
+      this.#first.comma ??= where;
     else if (withComma === undefined) this.#pointIsDecimal = true;
     else if (!this.#givenMark && withComma !== withPoint) this.#first.point ??= where;
   }

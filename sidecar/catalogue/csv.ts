@@ -1,5 +1,5 @@
 import { findHeader, type Header } from "./csv-header.ts";
-import { type Row, readRows } from "./csv-rows.ts";
+import { isTotal, type Row, rowsUnder } from "./csv-rows.ts";
 import { ColumnType } from "./csv-types.ts";
 import type { Problem, Reader, ReadOptions } from "./entries.ts";
 import { findByRole, findNamed, isCodeName, isImageName } from "./field-names.ts";
@@ -59,26 +59,17 @@ async function* productRows(
   header: Header,
   encoding?: string,
 ): AsyncGenerator<Row | Problem> {
-  async function* body() {
-    for await (const line of readLines(file, encoding)) if (line.line > header.line) yield line;
-  }
   const width = header.fields.length;
-  for await (const row of readRows(body(), header.delimiter)) {
+  for await (const row of rowsUnder(header, readLines(file, encoding))) {
     if ("cause" in row) {
       yield row;
       continue;
     }
     const { line, cells } = row;
-    const repeatsHeader = header.cells.every((cell, column) => cell === cells[column]);
-    if (repeatsHeader || !cells.some(Boolean)) continue;
     const fits = cells.length >= width && !cells.slice(width).some(Boolean);
     const detail = `${cells.length} cells for ${width} columns`;
     if (!fits) yield { line, cause: "The row's cells do not match the header", detail };
     else if (isTotal(cells)) yield { line, cause: "The row is a total, not a product" };
     else yield row;
   }
-}
-
-export function isTotal([label = "", ...sums]: string[]): boolean {
-  return /^(grand |sub)?totals?:?$/i.test(label) && !sums.some((cell) => /\p{L}/u.test(cell));
 }

@@ -23,6 +23,9 @@ export interface Problem {
   id?: string;
 }
 
+export const problemText = ({ line, cause, detail }: Problem): string =>
+  `Line ${line}: ${cause}${detail ? ` (${detail})` : ""}`;
+
 export interface ReadOptions {
   idField?: string;
   /** Dotted paths. Undefined: find them by name. Empty: the products need no images. */

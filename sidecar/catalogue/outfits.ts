@@ -1,14 +1,15 @@
 /** Reads a file of outfits: JSON Lines or CSV, with an outfit a line or a product a line. */
-import { isLosslessNumber, parse } from "lossless-json";
+import { isLosslessNumber } from "lossless-json";
 import { folded } from "../brands/names.ts";
-import { LookalikeError, messageOf } from "../errors.ts";
-import { isTotal } from "./csv.ts";
+import { LookalikeError } from "../errors.ts";
 import { locateHeader } from "./csv-header.ts";
-import { readRows } from "./csv-rows.ts";
-import type { Problem } from "./entries.ts";
+import { isTotal, rowsUnder } from "./csv-rows.ts";
+import { type Problem, problemText } from "./entries.ts";
 import { essence } from "./field-names.ts";
 import { isObject } from "./field-paths.ts";
+import { holdsData, readJsonLines } from "./json-lines.ts";
 import { type Line, readLines, type TextFile } from "./lines.ts";
+import { isRounded, ROUNDED } from "./product-ids.ts";
 
 export interface ListedOutfit {
   items: string[];
@@ -32,48 +33,37 @@ const NAMES = {
 };
 const is = (kind: keyof typeof NAMES, name: string): boolean => NAMES[kind].test(essence(name));
 const holdsIds = (name: string): boolean => is("list", name) || is("item", name);
-/** What a spreadsheet makes of a long number. Its last digits are lost. */
-const ROUNDED_ID = /^\d[.,]\d+E\+\d+$/;
 
 const refusal = (reason: string): LookalikeError => new LookalikeError("invalid_catalogue", reason);
 
 async function* jsonEntries(lines: AsyncIterable<Line>): AsyncGenerator<Entry | Problem> {
-  for await (const { line, text } of lines) {
-    if (!text.trim()) continue;
-    try {
-      const value = parse(text.trim());
-      if (Array.isArray(value)) yield { line, values: [["items", value]] };
-      else if (isObject(value)) yield { line, values: Object.entries(value) };
-      else yield { line, cause: "The line is neither a list nor an object" };
-    } catch (error) {
-      yield { line, cause: "The line is not valid JSON", detail: messageOf(error) };
+  for await (const entry of readJsonLines(lines)) {
+    if ("cause" in entry) {
+      yield entry;
+      continue;
     }
+    const { line, value } = entry;
+    if (Array.isArray(value)) yield { line, values: [["items", value]] };
+    else if (isObject(value)) yield { line, values: Object.entries(value) };
+    else yield { line, cause: "The line is neither a list nor an object" };
   }
 }
 
 async function* csvEntries(lines: () => AsyncGenerator<Line>): AsyncGenerator<Entry | Problem> {
   const isKnown = (cell: string): boolean =>
     Object.values(NAMES).some((name) => name.test(essence(cell)));
-  const header = (await locateHeader(lines(), isKnown)) ?? {
-    line: 0,
-    delimiter: ",",
-    cells: [] as string[],
-  };
-  if (!header.cells.some(holdsIds)) {
+  const header = await locateHeader(lines(), isKnown);
+  if (!header?.cells.some(holdsIds)) {
     throw refusal(
       "The file has no header that names the products' column. Use outfit_id,product_id for a product a row, or items, or item_1,item_2 and so on, for an outfit a row",
     );
   }
-  async function* body(): AsyncGenerator<Line> {
-    for await (const line of lines()) if (line.line > header.line) yield line;
-  }
-  for await (const row of readRows(body(), header.delimiter)) {
+  for await (const row of rowsUnder(header, lines())) {
     if ("cause" in row) {
       yield row;
       continue;
     }
     const { line, cells } = row;
-    if (!cells.some(Boolean) || header.cells.every((cell, at) => cell === cells[at])) continue;
     if (isTotal(cells)) yield { line, cause: "The row is a total, not an outfit" };
     else if (cells.slice(header.cells.length).some(Boolean))
       yield { line, cause: "The row has more cells than the header" };
@@ -103,13 +93,10 @@ function idsIn({ values }: Entry): (string | undefined)[] {
     .filter((id) => id !== "");
 }
 
+/** A title such as `[Draft] Looks` above a CSV header starts with a bracket too. */
 async function startsAsJson(lines: AsyncIterable<Line>): Promise<boolean> {
   for await (const { text } of lines) {
-    if (/^\s*([[{]\s*$|\[\s*[[{])/.test(text))
-      throw refusal(
-        "The file is one JSON value: put each outfit on a line of its own, as jq -c '.[]' does",
-      );
-    if (text.trim()) return /^\s*[[{]/.test(text);
+    if (holdsData(text)) return /^\s*(\{|\[(?!\p{L}))/u.test(text);
   }
   throw refusal("The file is empty");
 }
@@ -129,8 +116,7 @@ export async function readOutfits(file: TextFile, encoding?: string): Promise<Ou
     const ids = idsIn(entry);
     if (ids.length === 0) return "The line names no product under items or product_id";
     if (!ids.every((id) => id !== undefined)) return "An id is neither text nor a number";
-    if (ids.some((id) => ROUNDED_ID.test(id)))
-      return "A spreadsheet has rounded an id: save the column as text";
+    if (ids.some(isRounded)) return ROUNDED;
     const columns = entry.values.filter(([name]) => holdsIds(name));
     const unnumbered = columns
       .map(([name]) => name)
@@ -156,7 +142,5 @@ export async function readOutfits(file: TextFile, encoding?: string): Promise<Ou
   }
   if (outfits.size > 0) return { outfits: [...outfits.values()], problems };
   const [problem] = problems;
-  throw refusal(
-    `The file holds no outfits${problem ? `. Line ${problem.line}: ${problem.cause}` : ""}`,
-  );
+  throw refusal(`The file holds no outfits${problem ? `. ${problemText(problem)}` : ""}`);
 }

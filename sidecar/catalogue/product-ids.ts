@@ -6,6 +6,10 @@ import { imagesOf, leavesOf } from "./field-paths.ts";
 /** Elasticsearch refuses a whole bulk for one longer id. */
 const MAX_ID_BYTES = 512;
 
+/** What a spreadsheet makes of a long number. Its last digits are lost. */
+export const isRounded = (id: string): boolean => /^\d([.,]\d+)?E\+\d+$/.test(id);
+export const ROUNDED = "A spreadsheet has rounded an id: save the column as text";
+
 /** Gives each entry its id. Of products with the same id, the first is kept. */
 export async function* identify(
   entries: AsyncIterable<SourceEntry | Problem>,
@@ -34,6 +38,8 @@ export async function* identify(
     const id = entry.id ?? (idField ? givenId(entry, idField) : madeUpId(entry));
     if (!id) {
       yield { line, cause: `The product has no ${idField}` };
+    } else if (isRounded(id)) {
+      yield { line, cause: ROUNDED, detail: id };
     } else if (Buffer.byteLength(id) > MAX_ID_BYTES) {
       yield { line, cause: `The id is longer than ${MAX_ID_BYTES} bytes`, detail: id.slice(0, 80) };
     } else if (firstLines.has(id)) {

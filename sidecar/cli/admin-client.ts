@@ -1,7 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { adminTokenFile } from "../api/admin-token.ts";
+import { hostAndPort } from "../proxy/sniffing.ts";
 import type { Settings } from "../settings.ts";
-import { createSidecarClient, type SidecarClient, sidecarUrl } from "./sidecar-client.ts";
+import { createSidecarClient, type SidecarClient } from "./sidecar-client.ts";
+
+function sidecarUrl({ host, port, tls }: Settings): string {
+  const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
+  return `${tls ? "https" : "http"}://${hostAndPort(reachable, port)}`;
+}
 
 export async function createAdminClient(settings: Settings, url?: string): Promise<SidecarClient> {
   // Without a token the request still goes, and tells a stopped sidecar from a missing token.

@@ -1,12 +1,16 @@
 import { setTimeout } from "node:timers/promises";
-import cliProgress from "cli-progress";
 import ms from "ms";
 import pRetry from "p-retry";
 import type { JobView } from "../api/jobs.ts";
 import type { FollowUp } from "../jobs/follow-up.ts";
+import type { Call } from "./command.ts";
+import { EXIT, exitWith } from "./exit-codes.ts";
+import { segment } from "./paths.ts";
 import { precisionLines } from "./precision-lines.ts";
-import { Refusal, type SidecarClient } from "./sidecar-client.ts";
-import { printJson, printLines } from "./terminal.ts";
+import { progressBar } from "./progress.ts";
+import { Refusal } from "./refusal.ts";
+import type { SidecarClient } from "./sidecar-client.ts";
+import { note, show } from "./terminal.ts";
 import { trainingLines } from "./training-lines.ts";
 
 const POLL_MS = 300;
@@ -23,15 +27,9 @@ export const timeLeft = ({ progress: { seconds_left: seconds } }: JobView): stri
 
 /** Shows a job's progress until it ends. */
 export async function followJob(client: SidecarClient, id: string): Promise<JobView> {
-  const read = (): Promise<JobView> =>
-    client.admin("GET", `/_lookalike/jobs/${encodeURIComponent(id)}`);
+  const read = (): Promise<JobView> => client.admin("GET", `/_lookalike/jobs/${segment(id)}`);
   let job = await read();
-  const bar = new cliProgress.SingleBar({
-    format: "{state} {bar} {value}/{total}{left}",
-    noTTYOutput: true,
-    notTTYSchedule: 10_000,
-    linewrap: true,
-  });
+  const bar = progressBar("{state} {bar} {value}/{total}{left}");
   bar.start(0, 0, { state: job.state, left: "" });
   try {
     for (; ; job = await pRetry(read, THROUGH_A_RESTART)) {
@@ -56,54 +54,39 @@ function inWords(key: string, value: unknown): string[] {
   return [value].flat().map((each) => `${label}: ${shown(each)}`);
 }
 
-/** The exit code is 1 unless the job is done, no product was skipped, has failed or lacks a vector, and precision holds. */
-export function reportJob(job: JobView, json: boolean | undefined): void {
-  const result: Record<string, unknown> = job.result ?? {};
-  if (json) printJson(job);
-  else {
-    const lines = Object.entries(result).flatMap(
-      ([key, value]) =>
-        precisionLines(job.type, key, value) ??
-        trainingLines(job.type, key, value) ??
-        inWords(key, value),
-    );
-    printLines([
-      `${job.type} ${job.state}${job.error ? `: ${job.error}` : ""}`,
-      ...lines.map((line) => `  ${line}`),
-    ]);
-  }
-  if (
-    job.state !== "done" ||
-    result.skipped ||
-    result.failed ||
-    result.lacking ||
-    result.holds === false
-  )
-    process.exitCode = 1;
+function linesOf({ type, state, error, result }: JobView): string[] {
+  const lines = Object.entries(result ?? {}).flatMap(
+    ([key, value]) =>
+      precisionLines(type, key, value) ?? trainingLines(type, key, value) ?? inWords(key, value),
+  );
+  return [`${type} ${state}${error ? `: ${error}` : ""}`, ...lines.map((line) => `  ${line}`)];
+}
+
+export function exitCodeOf({ state, result }: JobView): number {
+  if (state !== "done") return EXIT.failed;
+  const { skipped, failed, lacking, holds } = result ?? {};
+  return skipped || failed || lacking || holds === false ? EXIT.needsAttention : EXIT.done;
+}
+
+export function reportJob(job: JobView, flags: Call["flags"]): void {
+  show(flags, job, linesOf);
+  exitWith(exitCodeOf(job));
 }
 
 /** Also waits for the re-tagging that the job has started, if any. */
-export async function followToTheEnd(
-  client: SidecarClient,
-  id: string,
-  json: boolean | undefined,
-): Promise<void> {
+export async function followToTheEnd({ client, flags }: Call, id: string): Promise<void> {
   const job = await followJob(client, id);
-  reportJob(job, json);
+  reportJob(job, flags);
   if (!job.result?.retag_job) return;
   const retagging = await followJob(client, job.result.retag_job);
-  if (!json) reportJob(retagging, false);
-  else if (retagging.state !== "done") process.exitCode = 1;
+  // A command prints one JSON value.
+  if (flags.json) exitWith(exitCodeOf(retagging));
+  else reportJob(retagging, flags);
 }
 
 /** Reports a change that has been made, and waits for the job that brings stored products into line. */
-export async function followChange(
-  client: SidecarClient,
-  change: FollowUp,
-  json: boolean | undefined,
-): Promise<void> {
-  for (const warning of change.warnings) console.error(`Warning: ${warning}`);
-  if (change.job) await followToTheEnd(client, change.job, json);
-  else if (json) printJson(change);
-  else printLines(["Done."]);
+export async function followChange(call: Call, change: Partial<FollowUp>): Promise<void> {
+  for (const warning of change.warnings ?? []) note(`Warning: ${warning}`);
+  if (change.job) await followToTheEnd(call, change.job);
+  else show(call.flags, change, () => ["Done."]);
 }

@@ -2,17 +2,18 @@ import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { type ConnectionOptions, checkServerIdentity, rootCertificates } from "node:tls";
-import { InvalidArgumentError, Option } from "commander";
 import { isSafeNumber, LosslessNumber, parse } from "lossless-json";
 import { Agent, request } from "undici";
 import { LookalikeError, messageOf } from "../errors.ts";
-import { hostAndPort } from "../proxy/sniffing.ts";
 import type { Settings } from "../settings.ts";
-import { printable } from "./terminal.ts";
+import { Refusal } from "./refusal.ts";
 
-type Method = "GET" | "PUT" | "POST" | "DELETE";
+export const METHODS = ["GET", "PUT", "POST", "DELETE"] as const;
+export type Method = (typeof METHODS)[number];
 /** Bytes go as they are, a string as NDJSON, anything else as JSON. */
 type Body = Buffer | string | object;
+
+type Cause = { type?: string; reason?: string; root_cause?: Cause[] };
 
 const WRITE_WAIT_SECONDS = 1800;
 
@@ -22,22 +23,6 @@ export interface SidecarClient {
   admin<Reply>(method: Method, path: string, body?: Body): Promise<Reply>;
   /** The cluster's API through the sidecar, with the cluster's credentials. */
   cluster<Reply>(method: Method, path: string, body?: Body): Promise<Reply>;
-}
-
-/** An error reply, from the sidecar or from the cluster behind it. */
-export class Refusal extends LookalikeError {
-  readonly status: number;
-
-  constructor(status: number, reason: string) {
-    super("invalid_request", printable(reason));
-    this.status = status;
-  }
-}
-
-/** For `.catch`, where a 404 is an answer. */
-export function undefinedIfAbsent(error: unknown): undefined {
-  if (error instanceof Refusal && error.status === 404) return undefined;
-  throw error;
 }
 
 /** The sidecar's own certificate is trusted whoever signed it, and at a loopback address too. */
@@ -90,8 +75,9 @@ export function createSidecarClient(options: {
         });
       const reply = decode(text);
       if (status < 300 && reply) return reply as Reply;
-      const reason = reasonOf(reply) ?? `${url} answered ${status}: ${text.slice(0, 200)}`;
-      throw new Refusal(status, status === 401 ? `${reason}. ${adviceOn401}` : reason);
+      const { type: errorType, reason = `${url} answered ${status}: ${text.slice(0, 200)}` } =
+        causeOf(reply);
+      throw new Refusal(status, status === 401 ? `${reason}. ${adviceOn401}` : reason, errorType);
     };
 
   return {
@@ -140,21 +126,8 @@ function decode(text: string): unknown {
 }
 
 /** A failed search says only "all shards failed" at the top, so the root cause comes first. */
-function reasonOf(reply: unknown): string | undefined {
-  type Cause = { reason?: string; root_cause?: Cause[] };
-  const error = (reply as { error?: Cause | string } | undefined)?.error;
-  return typeof error === "string" ? error : (error?.root_cause?.[0]?.reason ?? error?.reason);
-}
-
-export function urlOption(): Option {
-  const about = "the running sidecar (default: from LOOKALIKE_HOST and LOOKALIKE_PORT)";
-  return new Option("--url <url>", about).argParser((url) => {
-    if (/^https?:\/\//i.test(url) && URL.canParse(url)) return url;
-    throw new InvalidArgumentError("Expected a URL such as http://127.0.0.1:9280.");
-  });
-}
-
-export function sidecarUrl({ host, port, tls }: Settings): string {
-  const reachable = { "0.0.0.0": "127.0.0.1", "::": "::1" }[host] ?? host;
-  return `${tls ? "https" : "http"}://${hostAndPort(reachable, port)}`;
+function causeOf(reply: unknown): Cause {
+  const error = (reply as { error?: Cause | string } | undefined)?.error ?? {};
+  if (typeof error === "string") return { reason: error };
+  return error.root_cause?.[0]?.reason ? error.root_cause[0] : error;
 }

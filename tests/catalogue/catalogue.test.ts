@@ -93,5 +93,14 @@ test("what is not a catalogue is refused with the reason", async () => {
   await expect(read(`${folderWith({})}/absent.csv`)).rejects.toThrow(/no such file/);
   await expect(read(folderWith({}))).rejects.toThrow(/holds no products/);
   await expect(readFile("shop.xlsx", "")).rejects.toThrow(/give a folder, or a .jsonl/);
-  await expect(jsonl(["[", "1", "]"])).rejects.toThrow(/Line 1: The line is not valid JSON/);
+  await expect(jsonl(["[", "1", "]"])).rejects.toThrow(/Line 1: the file is one JSON value/);
+  await expect(jsonl(['{"price": NaN}'])).rejects.toThrow(
+    /Line 1: .* not valid JSON .*null for NaN/,
+  );
+});
+
+test("comments are skipped, and a price in quotes is pointed out", async () => {
+  const found = await jsonl(["// spring", "# draft", { id: 1, image: "a.jpg", price: "19.99" }]);
+  expect(found).toMatchObject({ products: [{ id: "1", line: 3 }], problems: [] });
+  expect(found.warnings).toEqual([expect.stringMatching(/price is text.*line 3 has "19.99"/)]);
 });

@@ -86,9 +86,22 @@ test.each([
   ["1,Hat,a.jpg\n2,Cap,b.jpg", /no header .* --image-field/],
   ["id,image,Size,size\n1,a.jpg,S,M", /line 1: two columns are named size/],
   ["id,image\n", /holds no products/],
-  [Buffer.from(clean, "latin1"), /not utf-8 text.*--encoding/],
+  [Buffer.from(clean, "latin1"), /line \d is not utf-8 text.*--encoding/],
+  [Buffer.from(`id,image\n${"1,a.jpg\n".repeat(20_000)}2,é.jpg`, "latin1"), /line 20002 is not/],
 ])("a file that cannot be read says why (%#)", async (content, message) => {
   await expect(csv(content)).rejects.toThrow(message);
+});
+
+test("an id keeps its zeros behind a spreadsheet's guard, and a rounded one is refused", async () => {
+  const rows = ['="007"', `"=""008"""`, "'009", "4.00638E+12", "'90"].map((id) => `${id}\ta.jpg`);
+  const { ids, problems } = await readFile("feed.txt", ["id\timage", ...rows].join("\r\n"));
+  expect(ids).toEqual(["007", "008", "009", "'90"]);
+  expect(problems).toMatchObject([{ line: 5, cause: expect.stringContaining("rounded") }]);
+});
+
+test("Windows' own encoding is read when it is named", async () => {
+  const bytes = Buffer.from("image,title\na.jpg,caf\xe9 \x80", "latin1");
+  expect((await csv(bytes, { encoding: "windows-1252" })).products[0].source.title).toBe("café €");
 });
 
 describe("column types", () => {
@@ -101,6 +114,7 @@ describe("column types", () => {
   test.each([
     [["1", "-20", ""], {}, ["1", "-20", undefined]],
     [["20", "19.90", ".5", "1e-05"], {}, ["20.0", "19.90", "0.5", "1.0e-05"]],
+    [["1,250.50", "1,234,567"], {}, ["1250.50", "1234567.0"]],
     [["1.250", "0.5"], {}, ["1.250", "0.5"]],
     [["TRUE", "false"], {}, ["true", "false"]],
     [["12", "012"], {}, ['"12"', '"012"']],

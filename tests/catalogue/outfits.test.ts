@@ -10,6 +10,8 @@ const outfits = [
 test.each([
   '{"items":["007",12345678901234567890],"style":"city"}\n\n["a","b","c"]',
   '{"outfit":1,"sku":"007","style":"city"}\n{"outfit":1,"sku":12345678901234567890}\n{"ids":"a|b|c"}',
+  '// spring\n# draft\n{"items":["007",12345678901234567890],"style":"city"}\n["a","b","c"]',
+  "[Draft] Looks\nitems,style\n007|12345678901234567890,city\na|b|c,",
   "Our looks\r\n\r\nOutfit ID;Product ID;Style\r\n1;007;city\r\n2;a;\r\n1;12345678901234567890;\r\n2;b;\r\n2;c;\r\n;;\r\n",
   "id,outfit_id,sku,style\n1,x,007,city\n2,x,12345678901234567890,CITY\n3,y,a,\n4,y,b,\n5,y,c,",
   "\ufeffstyle,Item 1,Item 2,Item 3\ncity,007,12345678901234567890\n,a,b,c",

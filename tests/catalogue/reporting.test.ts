@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { printImportSummary, recordFailure } from "../../sidecar/cli/importing/summary.ts";
+import { recordFailure, summaryLines } from "../../sidecar/cli/importing/summary.ts";
 import { printHits } from "../../sidecar/cli/search.ts";
 import { createSidecarClient } from "../../sidecar/cli/sidecar-client.ts";
 import { printJson } from "../../sidecar/cli/terminal.ts";
@@ -48,7 +48,7 @@ test("failures that differ only in their position and value make one group", () 
     recordFailure(summary, "failedImages", { id, line, cause: fetching });
     recordFailure(summary, "notIndexed", { id, line, cause: parsing });
   }
-  const text = printed(() => printImportSummary(summary));
+  const text = summaryLines(summary).join("\n");
   expect(text).toContain("Not indexed: 4\n  4 x failed to parse field [price]\n");
   expect(text).toContain("4 x cdn.example answered 404\n");
   expect(text).toContain("line 3, id p3: [1:3] failed to parse");

@@ -83,12 +83,12 @@ it("imports a CSV with local photos, reports the bad ones, and searches with a f
 it("says in one line why a command cannot work", async () => {
   const search = await lookalike(["search", "query.jpeg", "--index", "cli-absent", "--url", url]);
   expect([search.exitCode, search.stderr]).toEqual([
-    1,
+    2,
     expect.stringMatching(/^no profile covers \[cli-absent\].*$/),
   ]);
   const second = await lookalike(["serve", "--port", new URL(url).port, "--data-dir", "other"]);
   expect([second.exitCode, second.stderr]).toEqual([
-    1,
+    2,
     expect.stringMatching(/^cannot listen.*EADDRINUSE.*$/),
   ]);
 });

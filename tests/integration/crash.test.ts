@@ -78,12 +78,12 @@ describe.each(VERSIONS)("kill -9, and the job commands, on %s", (version) => {
     expect(dry.stdout).toMatch(
       /documents: 400\n.*images to embed: 16\n.*time: about.*disk: about.*refusals: /s,
     );
-    expect(JSON.parse((await lookalike(["profiles"])).stdout)[0].indices).toEqual([
+    expect(JSON.parse((await lookalike(["profiles", "--json"])).stdout)[0].indices).toEqual([
       "crash",
       "crash_v*",
     ]);
     const refused = await lookalike(["backfill", "--index", "crash"]);
-    expect([refused.exitCode, refused.stderr]).toEqual([1, expect.stringMatching(/versioning/)]);
+    expect([refused.exitCode, refused.stderr]).toEqual([3, expect.stringMatching(/versioning/)]);
 
     const flags = ["--versioning", "internal", "--max-per-second", "80", "--detach"];
     const { stdout: id } = await lookalike(["backfill", "--index", "crash", ...flags]);

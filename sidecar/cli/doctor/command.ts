@@ -1,6 +1,8 @@
 import { Command } from "commander";
 import { readSettings } from "../../settings.ts";
-import { printJson, printLines } from "../terminal.ts";
+import { EXIT, exitWith } from "../exit-codes.ts";
+import { collect } from "../options.ts";
+import { show } from "../terminal.ts";
 import type { Report } from "./examine.ts";
 import type { ClusterReport } from "./examine-cluster.ts";
 import type { ModelReport } from "./examine-model.ts";
@@ -41,7 +43,6 @@ function linesOf({ ok, models, cluster }: Report): string[] {
 }
 
 export function doctorCommand(): Command {
-  const collect = (value: string, earlier: string[] = []) => [...earlier, value];
   return new Command("doctor")
     .description(
       "try the model on every runtime and device, and check the cluster and the sidecar's privileges",
@@ -56,14 +57,13 @@ export function doctorCommand(): Command {
       "check the privileges on this, in place of the profiles' indices; repeatable",
       collect,
     )
-    .option("--json", "print JSON")
-    .action(async ({ model: models, index: indices, json }: Flags) => {
+    .action(async (_, command: Command) => {
+      const flags = command.optsWithGlobals<Flags>();
       const settings = readSettings(process.env);
-      // Loaded here, so that the other commands start without the native modules.
+      // Loaded here, so that --help needs no native module.
       const { examine } = await import("./examine.ts");
-      const report = await examine(settings, { models, indices });
-      if (json) printJson(report);
-      else printLines(linesOf(report));
-      if (!report.ok) process.exitCode = 1;
+      const report = await examine(settings, { models: flags.model, indices: flags.index });
+      show(flags, report, linesOf);
+      if (!report.ok) exitWith(EXIT.needsAttention);
     });
 }

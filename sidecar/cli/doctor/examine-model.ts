@@ -12,6 +12,8 @@ import { chooseAfresh } from "../../embedding/selection/choose.ts";
 import { contestFor } from "../../embedding/selection/contest.ts";
 import { fastestOf } from "../../embedding/selection/findings.ts";
 import { messageOf } from "../../errors.ts";
+import { withClock } from "../progress.ts";
+import { printable } from "../terminal.ts";
 
 export interface ModelReport {
   name: string;
@@ -51,7 +53,7 @@ export async function examineModel(
     const located = await locate(model, hubAccess(options), signal);
     const patchHead = options.patchHeads?.[model.id];
     const contest = await contestFor(model, located, all, { ...options, patchHead, signal });
-    const { verdicts } = await chooseAfresh(contest);
+    const { verdicts } = await withClock(`Trying ${printable(model.name)}`, chooseAfresh(contest));
     const chosen = fastestOf(
       all.filter((candidate) => !forcing(options.model, candidate)),
       verdicts,

@@ -12,6 +12,7 @@ import { LookalikeError, messageOf } from "../../errors.ts";
 import type { Pins } from "../../profiles/pins.ts";
 import type { Profile } from "../../profiles/profile.ts";
 import type { Settings } from "../../settings.ts";
+import { DATABASE_FILE } from "../../store/database.ts";
 import { createProfileStore } from "../../store/profiles.ts";
 import { type ClusterReport, examineCluster } from "./examine-cluster.ts";
 import { examineModel, type ModelReport } from "./examine-model.ts";
@@ -23,8 +24,8 @@ export interface Report {
 }
 
 /** What the profiles use. Read-only, since a sidecar may be using the file, or may never have run. */
-export function inProfiles(dataDir: string): { indices: string[]; models: ModelInfo[] } {
-  const source = join(dataDir, "lookalike.sqlite");
+function inProfiles(dataDir: string): { indices: string[]; models: ModelInfo[] } {
+  const source = join(dataDir, DATABASE_FILE);
   if (!existsSync(source)) return { indices: [], models: [] };
   const database = drizzle({ connection: { source, readonly: true } });
   try {

@@ -1,7 +1,8 @@
 import { stringify } from "lossless-json";
 import pLimit from "p-limit";
 import type { Product } from "../../catalogue/entries.ts";
-import { Refusal, type SidecarClient } from "../sidecar-client.ts";
+import { Refusal } from "../refusal.ts";
+import type { SidecarClient } from "../sidecar-client.ts";
 import type { Uploaded } from "./image-uploader.ts";
 import { type ImportSummary, recordFailure } from "./summary.ts";
 

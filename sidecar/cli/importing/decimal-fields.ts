@@ -1,5 +1,6 @@
 import type { Catalogue } from "../../catalogue/catalogue.ts";
-import { Refusal, type SidecarClient, undefinedIfAbsent } from "../sidecar-client.ts";
+import { Refusal, undefinedIfAbsent } from "../refusal.ts";
+import type { SidecarClient } from "../sidecar-client.ts";
 
 type FieldMappings = Record<
   string,

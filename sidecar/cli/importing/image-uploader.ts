@@ -4,8 +4,8 @@ import type { Catalogue } from "../../catalogue/catalogue.ts";
 import type { Problem, Product } from "../../catalogue/entries.ts";
 import { imagesOf } from "../../catalogue/field-paths.ts";
 import { localPathOf } from "../../catalogue/image-values.ts";
-import { Refusal, type SidecarClient } from "../sidecar-client.ts";
-import type { Profile } from "./profile.ts";
+import { Refusal } from "../refusal.ts";
+import type { SidecarClient } from "../sidecar-client.ts";
 
 /** Both by product id. */
 export interface Uploaded {
@@ -23,10 +23,10 @@ const BAD_FILE_STATUSES = [400, 413, 415];
 export function createImageUploader(options: {
   client: SidecarClient;
   catalogue: Catalogue;
-  profile: Profile;
+  urlTemplate: string | undefined;
   maxImageBytes: number;
 }): (batch: Product[]) => Promise<Uploaded> {
-  const { client, catalogue, profile, maxImageBytes } = options;
+  const { client, catalogue, urlTemplate, maxImageBytes } = options;
   const limit = pLimit(UPLOADS_AT_ONCE);
 
   async function store(file: string): Promise<{ url: string } | { cause: string }> {
@@ -42,7 +42,7 @@ export function createImageUploader(options: {
     const { problems, originals }: Uploaded = { problems: new Map(), originals: new Map() };
     const uploads = batch.flatMap(({ id, line, source }) =>
       imagesOf(source, catalogue.imageFields).map(async ({ value, replace }) => {
-        if (profile.url_template) return;
+        if (urlTemplate) return;
         const file = localPathOf(value, catalogue.folder);
         if (!originals.has(id))
           originals.set(id, file ?? value.trim().replace(/^\/\//, "https://"));

@@ -1,5 +1,4 @@
 import type { Problem } from "../../catalogue/entries.ts";
-import { printLines } from "../terminal.ts";
 
 export interface FailureGroup {
   kind: "notIndexed" | "failedImages";
@@ -54,9 +53,9 @@ function withoutParticulars(message: string): string {
   return message.replace(/^\[\d+:\d+\] | in document with id .*/gs, "");
 }
 
-export function printImportSummary(summary: ImportSummary): void {
+export function summaryLines(summary: ImportSummary): string[] {
   const { index, profile, indexed, read, seconds, withoutImage } = summary;
-  printLines([
+  return [
     ...(summary.profileCreated ? [`Created profile ${profile}.`] : []),
     `Indexed ${indexed} of ${read} products into ${index} in ${seconds} s.`,
     `Fields: ${summary.fields.join(", ")}`,
@@ -65,7 +64,7 @@ export function printImportSummary(summary: ImportSummary): void {
     ...summary.warnings.map((warning) => `Warning: ${warning}`),
     ...failureLines(summary, "notIndexed", "Not indexed"),
     ...failureLines(summary, "failedImages", "Indexed, but an image failed"),
-  ]);
+  ];
 }
 
 function failureLines(summary: ImportSummary, kind: FailureGroup["kind"], title: string): string[] {
