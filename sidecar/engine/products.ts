@@ -1,4 +1,6 @@
 /** How the two engines differ, to one who starts them. */
+import { compareVersions } from "../version.ts";
+
 export interface Product {
   name: "Elasticsearch" | "OpenSearch";
   /** The name of its start script and of its settings file. */
@@ -15,8 +17,7 @@ export interface Product {
 /** Older releases of both engines do not start on a later Java. */
 const LAST_WITH_SECURITY_MANAGER = 23;
 
-const isFrom = (first: string, number: string): boolean =>
-  number.localeCompare(first, "en", { numeric: true }) >= 0;
+const isFrom = (first: string, number: string): boolean => compareVersions(number, first) >= 0;
 
 const elasticsearch: Product = {
   name: "Elasticsearch",
