@@ -5,10 +5,10 @@ export function demoCommand(): Command {
   return new Command("demo")
     .description("start Elasticsearch and the sidecar, load a catalogue and search it by photo")
     .option("--catalog <path>", "a folder, .jsonl or .csv, in place of the drawn garments")
-    .action(async ({ catalog }: { catalog?: string }) => {
+    .action(async (_options, command: Command) => {
       const interruption = watchForInterruption();
       // Loaded here, so that the other commands start without the native modules.
       const { runDemo } = await import("./run-demo.ts");
-      await runDemo(catalog, interruption);
+      await runDemo(command.optsWithGlobals(), interruption);
     });
 }

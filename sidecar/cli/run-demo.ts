@@ -11,14 +11,15 @@ import { startEngine } from "../engine/launcher.ts";
 import { LookalikeError, messageOf } from "../errors.ts";
 import { createLogger } from "../log.ts";
 import { readSettings, type Settings } from "../settings.ts";
-import { shellQuoted } from "../shell.ts";
 import { type Sidecar, startSidecar } from "../sidecar.ts";
+import { createAdminClient } from "./admin-client.ts";
+import { type Invitation, inviteInWords } from "./demo-invitation.ts";
 import { addOutlet, tourCatalogue, tourDrawings } from "./demo-tour.ts";
 import { importCatalogue, printImportSummary } from "./import.ts";
 import type { Interruption } from "./interruption.ts";
 import { printHits, searchByPhoto } from "./search.ts";
-import { createSidecarClient, type SidecarClient } from "./sidecar-client.ts";
-import { printable } from "./terminal.ts";
+import type { SidecarClient } from "./sidecar-client.ts";
+import { printable, printJson } from "./terminal.ts";
 
 type AtExit = (undo: () => Promise<unknown>) => void;
 
@@ -64,7 +65,7 @@ async function setStage(signal: AbortSignal, atExit: AtExit): Promise<Stage> {
     settings.upstream = { nodes: [engine.url] };
     console.log(`Elasticsearch ${engine.version} is on ${engine.url}`);
   }
-  const sidecar = await startSidecar(settings, createLogger(settings));
+  const sidecar = await startSidecar(settings, createLogger(settings, process.stderr));
   atExit(sidecar.close);
   return { settings, sidecar, index, folder };
 }
@@ -86,7 +87,7 @@ async function trySearch(
   return file;
 }
 
-async function perform(stage: Stage, catalog: string | undefined): Promise<void> {
+async function perform(stage: Stage, catalog: string | undefined): Promise<Invitation> {
   const { settings, sidecar, index, folder } = stage;
   const { url, adminToken, embedder } = sidecar;
   await embedder.ready();
@@ -94,12 +95,7 @@ async function perform(stage: Stage, catalog: string | undefined): Promise<void>
   console.log(`${embedder.model.name} runs on ${"device" in status ? status.device : "nothing"}`);
 
   const path = catalog ?? (await drawCatalogue(join(folder, "catalogue"))).file;
-  const client = createSidecarClient({
-    url,
-    adminToken,
-    auth: settings.upstream.auth,
-    tls: settings.tls,
-  });
+  const client = await createAdminClient({ ...settings, adminToken }, url);
   const summary = await importCatalogue({
     client,
     path,
@@ -126,40 +122,47 @@ async function perform(stage: Stage, catalog: string | undefined): Promise<void>
     await step(tour).catch((error) => console.error(`That failed: ${messageOf(error)}`));
 
   // The user's own token outlives the demo, so it stays out of the terminal.
-  const signIn = settings.adminToken ? "" : `#token=${adminToken}&name=demo`;
-  const filter = catalog ? "" : " --filter 'colour:red AND price:<40'";
-  const recommendations = [
-    "search --id red-floral-dress --mode goes_with",
-    "outfit blue-striped-t-shirt green-plain-trousers pink-plain-sneaker",
-    "brands 'maison chimere'",
-  ].map((command) => `\n  npm run -s lookalike -- ${command} --index ${index} --url ${url}`);
-  console.log(`
-Open the console:
+  const token = settings.adminToken ? undefined : adminToken;
+  return {
+    url,
+    console: `${url}${CONSOLE_PATH}/${token ? `#token=${token}&name=demo` : ""}`,
+    index,
+    photo: query,
+    admin_token: token,
+    upstream: process.env.LOOKALIKE_UPSTREAM ? undefined : settings.upstream.nodes[0],
+  };
+}
 
-  ${url}${CONSOLE_PATH}/${signIn}
-
-The sidecar is on ${url}. Try it from another terminal, with this photo or your own:
-
-  npm run -s lookalike -- search ${shellQuoted(query)} --index ${index} --url ${url}${filter}${catalog ? "" : recommendations.join("")}
-${settings.adminToken ? "" : `\nFor import and the admin routes: export LOOKALIKE_ADMIN_TOKEN=${adminToken}`}
-Ctrl-C stops everything.`);
+/** What the demo and the commands that it borrows say then goes to stderr, until that is undone. */
+function narrateOnStderr(): () => void {
+  const { log } = console;
+  console.log = console.error;
+  return () => {
+    console.log = log;
+  };
 }
 
 export async function runDemo(
-  catalog: string | undefined,
-  interruption: Interruption,
+  { catalog, json }: { catalog?: string; json?: boolean },
+  { signal, happened }: Interruption,
 ): Promise<void> {
-  const { signal, happened } = interruption;
   const undoing: Parameters<AtExit>[0][] = [];
+  const endNarration = json ? narrateOnStderr() : undefined;
+  const invite = (invitation: Invitation): void => {
+    endNarration?.();
+    if (json) printJson(invitation);
+    else console.log(inviteInWords(invitation, !catalog));
+  };
   try {
     // A mistyped path is reported before the half minute that the engine takes to start.
     if (catalog) await openCatalogue(catalog, {});
     const stage = await setStage(signal, (undo) => undoing.unshift(undo));
-    await Promise.race([perform(stage, catalog).then(() => happened), happened]);
+    await Promise.race([perform(stage, catalog).then(invite), happened]);
+    await happened;
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
-    if (undoing.length > 0) console.log("\nStopping");
+    if (undoing.length > 0) console.error("\nStopping");
     for (const undo of undoing) await undo().catch((error) => console.error(reasonOf(error)));
   }
 }

@@ -33,7 +33,8 @@ export function serveCommand(): Command {
     const { startSidecar } = await import("../sidecar.ts");
     const sidecar = await startSidecar(settings, log);
     log.info(`listening on ${sidecar.url}, in front of ${settings.upstream.nodes.join(", ")}`);
-    log.info(`the console is on ${sidecar.url}/_lookalike/console/`);
+    // The log cuts the path off any URL, as a path may hold a secret.
+    log.info(`the console is at /_lookalike/console/ on ${sidecar.url}`);
     if (!settings.adminToken) log.info(`the admin token is in ${adminTokenFile(settings.dataDir)}`);
     if (!settings.readToken)
       log.info(`the read-only token is in ${readTokenFile(settings.dataDir)}`);
