@@ -2,7 +2,7 @@
 // Everything it prints goes to stderr: stdout belongs to the command that follows.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { constants } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -23,6 +23,8 @@ if (!isInstalled(root)) {
 if (!isBuilt(root)) {
   console.error("Building");
   const startedAt = Date.now();
+  // What was built from a source that is now gone must not be packed.
+  rmSync(join(root, "dist"), { recursive: true, force: true });
   await npm("run", "--silent", "build");
   writeFileSync(join(root, BUILD_STAMP), String(startedAt));
 }
@@ -40,8 +42,9 @@ async function npm(...args) {
       ...process.env,
       // An outer `npm run -s` would hide the reason for a failure.
       npm_config_loglevel: "error",
-      // For versions of npm that do not know `allowScripts` in package.json.
-      ONNXRUNTIME_NODE_INSTALL: "skip",
+      // An outer `npm install --global` or `npm pack --dry-run` does not mean this one.
+      npm_config_global: "false",
+      npm_config_dry_run: "false",
     },
   });
   const stop = (signal) => {

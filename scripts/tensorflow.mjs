@@ -134,7 +134,7 @@ function download() {
 
 const action = { build, download }[process.argv[2]];
 if (!action) fail("Usage: node scripts/tensorflow.mjs build|download");
-// An npm that does not know `allowScripts` runs the installer, and removes the package when that fails.
+// It is optional, so an install may have left it out.
 if (!existsSync(home))
   run("npm", ["install", "--no-save", "--ignore-scripts", "--include=dev", "--include=optional"]);
 await action();

@@ -99,5 +99,5 @@ test.each([
 });
 
 test("the lock file names no registry", async () => {
-  expect(await readFile("package-lock.json", "utf8")).not.toContain('"resolved"');
+  expect(await readFile("package-lock.json", "utf8")).not.toMatch(/"resolved": "(?!file:)/);
 });

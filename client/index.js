@@ -1,0 +1,1 @@
+export const lookalike = (clause) => ({ lookalike: clause });
