@@ -22,6 +22,7 @@ export type { AuditReport, PlanView } from "../../sidecar/audits/report.ts";
 export type { PrecisionStatus } from "../../sidecar/audits/status.ts";
 export type { CodebookView } from "../../sidecar/codebooks/view.ts";
 export type { ErrorBody } from "../../sidecar/errors.ts";
+export type { SidecarList } from "../../sidecar/fleet/overview.ts";
 export type { Crop } from "../../sidecar/images/decoder.ts";
 export type { FailureGroup } from "../../sidecar/images/failure-groups.ts";
 export type { ProductCard, ProductCards } from "../../sidecar/profiles/product-cards.ts";

@@ -22,7 +22,7 @@ import { Bars } from "../layout/Bars.tsx";
 import { counted } from "../layout/format.ts";
 import { numberIn } from "../layout/forms.ts";
 import { PagedList } from "../layout/PagedList.tsx";
-import { ProfileScreen, WithIndices } from "../layout/Screen.tsx";
+import { ProfileScreen, WithIndices } from "../layout/ProfileScreen.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { TrainedModels } from "../models/TrainedModels.tsx";
 import { Similar } from "./Similar.tsx";

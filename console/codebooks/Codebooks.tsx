@@ -2,7 +2,7 @@ import CodebookIcon from "@mui/icons-material/GridViewOutlined";
 import { Card } from "@mui/material";
 import { type ReactElement, useState } from "react";
 import { RunningJobs } from "../jobs/JobProgress.tsx";
-import { ProfileScreen, WithIndices } from "../layout/Screen.tsx";
+import { ProfileScreen, WithIndices } from "../layout/ProfileScreen.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { ImportButton, RollBackButton, TrainButton, useCodebooks } from "./actions.tsx";
 import { Cells } from "./Cells.tsx";

@@ -2,14 +2,12 @@ import {
   Alert,
   Button,
   Chip,
-  MenuItem,
   Table,
   TableBody,
   TableCell,
   TableContainer,
   TableHead,
   TableRow,
-  TextField,
 } from "@mui/material";
 import { type ReactElement, useState } from "react";
 import { ofProfile, withQuery } from "../api/admin.ts";
@@ -20,6 +18,7 @@ import { startJob } from "../jobs/hooks.ts";
 import { ActionButton, ActionDialog } from "../layout/ActionDialog.tsx";
 import { millis, moment, precision, sentence } from "../layout/format.ts";
 import { Columns, Panel } from "../layout/Screen.tsx";
+import { Select } from "../layout/Select.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { ParetoChart, pointName } from "./ParetoChart.tsx";
 
@@ -136,21 +135,13 @@ export function Plans({ profile }: { profile: string }): ReactElement {
   const actions = (
     <>
       {reports.length > 1 && (
-        <TextField
-          select
+        <Select
           label="Tuning"
-          value={id}
-          onChange={({ target }) =>
-            setChosen(target.value === reports[0]?.id ? undefined : target.value)
-          }
+          value={`${id}`}
+          onChange={(picked) => setChosen(picked === reports[0]?.id ? undefined : picked)}
+          options={reports.map((each) => [each.id, `${moment(each.created_at)}, ${each.index}`])}
           sx={{ maxWidth: 300 }}
-        >
-          {reports.map((each) => (
-            <MenuItem key={each.id} value={each.id}>
-              {moment(each.created_at)}, {each.index}
-            </MenuItem>
-          ))}
-        </TextField>
+        />
       )}
       <ActionButton
         label="Tune"

@@ -10,7 +10,7 @@ import { ActionButton } from "../layout/ActionDialog.tsx";
 import { counted } from "../layout/format.ts";
 import { numberIn } from "../layout/forms.ts";
 import { PagedList } from "../layout/PagedList.tsx";
-import { ProfileScreen } from "../layout/Screen.tsx";
+import { ProfileScreen } from "../layout/ProfileScreen.tsx";
 import { Empty } from "../layout/states.tsx";
 import { Products } from "../products/Products.tsx";
 import { Placeholders } from "./Placeholders.tsx";

@@ -8,7 +8,7 @@ import { BackfillButton } from "../jobs/Backfill.tsx";
 import { RunningJobs } from "../jobs/JobProgress.tsx";
 import { count, counted, sentence } from "../layout/format.ts";
 import { PagedList } from "../layout/PagedList.tsx";
-import { ProfileScreen } from "../layout/Screen.tsx";
+import { ProfileScreen } from "../layout/ProfileScreen.tsx";
 import { Empty } from "../layout/states.tsx";
 import { PagedProducts } from "../products/Products.tsx";
 

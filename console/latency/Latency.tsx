@@ -1,11 +1,12 @@
 import SpeedIcon from "@mui/icons-material/Speed";
-import { Card, MenuItem, TextField } from "@mui/material";
+import { Card } from "@mui/material";
 import { type ReactElement, useState } from "react";
 import { useStore } from "react-admin";
 import type { Latency as History } from "../api/types.ts";
 import { Choice } from "../layout/Choice.tsx";
 import { count, percent, rough } from "../layout/format.ts";
 import { Columns, Panel, Screen } from "../layout/Screen.tsx";
+import { Select } from "../layout/Select.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { Headline } from "./Headline.tsx";
 import { Sidecars } from "./Sidecars.tsx";
@@ -97,38 +98,28 @@ export function Latency(): ReactElement {
   const names = fleet?.sidecars.map(({ name }) => name) ?? [];
   const sidecar = names.find((name) => name === chosen);
   const query = useLatency(range, kind === "all" ? undefined : kind, sidecar);
+  const kinds = (Object.keys(KINDS) as Kind[]).map((each): [Kind, string] => [
+    each,
+    `${KINDS[each]} (${count(query.data?.kinds[each])})`,
+  ]);
   const filters = (
     <>
       {names.length > 0 && (
-        <TextField
-          select
+        <Select<string>
           label="Sidecar"
           value={sidecar ?? ALL_SIDECARS}
-          onChange={({ target }) => setChosen(target.value)}
+          onChange={setChosen}
+          options={[[ALL_SIDECARS, "All together"], ...names]}
           sx={{ width: 220 }}
-        >
-          <MenuItem value={ALL_SIDECARS}>All together</MenuItem>
-          {names.map((name) => (
-            <MenuItem key={name} value={name}>
-              {name}
-            </MenuItem>
-          ))}
-        </TextField>
+        />
       )}
-      <TextField
-        select
+      <Select<Kind | "all">
         label="Requests"
         value={kind}
-        onChange={({ target }) => setKind(target.value as Kind)}
+        onChange={setKind}
+        options={[["all", "All from clients"], ...kinds]}
         sx={{ width: 270 }}
-      >
-        <MenuItem value="all">All from clients</MenuItem>
-        {Object.entries(KINDS).map(([each, label]) => (
-          <MenuItem key={each} value={each}>
-            {label} ({count(query.data?.kinds[each as Kind])})
-          </MenuItem>
-        ))}
-      </TextField>
+      />
       <Choice<History["range"]> label="Time" value={range} onChange={setRange} options={RANGES} />
     </>
   );

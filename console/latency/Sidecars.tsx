@@ -1,6 +1,6 @@
 import { Box, Chip, Table, TableBody, TableCell, TableHead, TableRow } from "@mui/material";
 import type { ReactElement } from "react";
-import type { SidecarList } from "../../sidecar/fleet/overview.ts";
+import type { SidecarList } from "../api/types.ts";
 import { Panel } from "../layout/Screen.tsx";
 
 type Sidecar = SidecarList["sidecars"][number];

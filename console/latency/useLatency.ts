@@ -1,8 +1,7 @@
 import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
-import type { SidecarList } from "../../sidecar/fleet/overview.ts";
 import { withQuery } from "../api/admin.ts";
 import { useApi } from "../api/hooks.ts";
-import type { Latency } from "../api/types.ts";
+import type { Latency, SidecarList } from "../api/types.ts";
 
 export type Kind = keyof Latency["kinds"];
 export type Spreads = NonNullable<Latency["overall"]["ms"]>;

@@ -1,4 +1,4 @@
-import { Box, Divider, MenuItem, TextField, type Theme, useMediaQuery } from "@mui/material";
+import { Box, Divider, type Theme, useMediaQuery } from "@mui/material";
 import { type ReactElement, type ReactNode, useEffect } from "react";
 import { AppBar, Layout, Menu, usePermissions, useSidebarState } from "react-admin";
 import { useChosenProfile, useProfiles } from "../api/profiles.ts";
@@ -6,16 +6,17 @@ import type { Role } from "../auth/session.ts";
 import { useJobNews } from "../jobs/hooks.ts";
 import { screensFor } from "../screens.ts";
 import { Logo } from "./Logo.tsx";
+import { Select } from "./Select.tsx";
 
 function ProfileSwitcher(): ReactNode {
   const { profiles = [] } = useProfiles().data ?? {};
   const [profile, choose] = useChosenProfile();
   if (!profile) return null;
   return (
-    <TextField
-      select
+    <Select
       value={profile.name}
-      onChange={({ target }) => choose(target.value)}
+      onChange={choose}
+      options={profiles.map(({ name }) => name)}
       slotProps={{
         select: {
           renderValue: (name) => `Profile: ${name}`,
@@ -23,13 +24,7 @@ function ProfileSwitcher(): ReactNode {
         },
       }}
       sx={{ mr: 1, maxWidth: 260, "& .MuiSelect-select": { py: 0.6, fontSize: 14 } }}
-    >
-      {profiles.map(({ name }) => (
-        <MenuItem key={name} value={name}>
-          {name}
-        </MenuItem>
-      ))}
-    </TextField>
+    />
   );
 }
 

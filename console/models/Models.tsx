@@ -5,7 +5,8 @@ import type { Profile, ProfileModel, ProfileModels } from "../api/types.ts";
 import { RunningJobs } from "../jobs/JobProgress.tsx";
 import { Figure, Figures } from "../layout/Figure.tsx";
 import { count, counted, moment, percent } from "../layout/format.ts";
-import { Columns, Panel, ProfileScreen } from "../layout/Screen.tsx";
+import { ProfileScreen } from "../layout/ProfileScreen.tsx";
+import { Columns, Panel } from "../layout/Screen.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { Devices } from "./Devices.tsx";
 import {

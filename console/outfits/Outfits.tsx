@@ -5,7 +5,7 @@ import { namesOf } from "../api/cluster.ts";
 import type { Profile } from "../api/types.ts";
 import { RunningJobs } from "../jobs/JobProgress.tsx";
 import { Choice } from "../layout/Choice.tsx";
-import { ProfileScreen, WithIndices } from "../layout/Screen.tsx";
+import { ProfileScreen, WithIndices } from "../layout/ProfileScreen.tsx";
 import { Empty, Loaded } from "../layout/states.tsx";
 import { Builder } from "./Builder.tsx";
 import { OutfitTraining, UploadButton, useOutfitModels } from "./OutfitTraining.tsx";

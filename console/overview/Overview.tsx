@@ -4,7 +4,8 @@ import { useProfiles } from "../api/profiles.ts";
 import { Headline } from "../latency/Headline.tsx";
 import { PercentileChart } from "../latency/TimeCharts.tsx";
 import { useLatency } from "../latency/useLatency.ts";
-import { NoProfile, Panel, Screen } from "../layout/Screen.tsx";
+import { NoProfile } from "../layout/ProfileScreen.tsx";
+import { Panel, Screen } from "../layout/Screen.tsx";
 import { Loaded } from "../layout/states.tsx";
 import { ProfileSummary } from "./ProfileSummary.tsx";
 

@@ -23,7 +23,7 @@ const SHADES = new Map(
 export const shadeOf = (name: string): string | undefined =>
   SHADES.get(name) ?? /^[a-z]+$/.exec(name.replaceAll(" ", ""))?.[0];
 
-export const Swatch = ({ name }: { name: string }): ReactElement => (
+const Swatch = ({ name }: { name: string }): ReactElement => (
   <Box
     component="span"
     style={{ backgroundColor: shadeOf(name) }}

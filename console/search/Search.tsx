@@ -1,4 +1,4 @@
-import { Box, Button, Card, MenuItem, Stack, TextField } from "@mui/material";
+import { Box, Button, Card, Stack, TextField } from "@mui/material";
 import { type ReactElement, useState } from "react";
 import { useDebouncedEvent } from "react-admin";
 import { namesOf } from "../api/cluster.ts";
@@ -7,8 +7,10 @@ import type { Crop, Profile } from "../api/types.ts";
 import { UnlessRefused } from "../auth/ClusterSignIn.tsx";
 import { useClusterAuthorization } from "../auth/clusterSession.ts";
 import { onSubmit } from "../layout/forms.ts";
+import { ProfileScreen, WithIndices } from "../layout/ProfileScreen.tsx";
 import { Refocus } from "../layout/Refocus.tsx";
-import { Columns, ProfileScreen, WithIndices } from "../layout/Screen.tsx";
+import { Columns } from "../layout/Screen.tsx";
+import { Select } from "../layout/Select.tsx";
 import { useOutfitModels } from "../outfits/OutfitTraining.tsx";
 import { ColorFacet } from "./ColorFacet.tsx";
 import { CurlButton } from "./CurlButton.tsx";
@@ -82,32 +84,15 @@ function Workbench({ profile, indices }: { profile: Profile; indices: string[] }
             <PhotoInput readsText={active?.text ?? false} onFile={onFile} onSubject={onSubject} />
           )}
           {knowsOutfits && subject && (
-            <TextField
-              select
+            <Select
               label="Find"
               value={mode}
-              onChange={({ target }) => wish({ mode: target.value as Mode })}
-            >
-              {Object.entries(MODES).map(([each, label]) => (
-                <MenuItem key={each} value={each}>
-                  {label}
-                </MenuItem>
-              ))}
-            </TextField>
+              onChange={(chosen) => wish({ mode: chosen })}
+              options={Object.entries(MODES) as [Mode, string][]}
+            />
           )}
           {indices.length > 1 && (
-            <TextField
-              select
-              label="Index"
-              value={index}
-              onChange={({ target }) => setIndex(target.value)}
-            >
-              {indices.map((each) => (
-                <MenuItem key={each} value={each}>
-                  {each}
-                </MenuItem>
-              ))}
-            </TextField>
+            <Select label="Index" value={index} onChange={setIndex} options={indices} />
           )}
           <TextField label="Words" type="search" onChange={({ target }) => typed(target.value)} />
           <form onSubmit={onSubmit(() => wish({ filter: filter.trim() }))}>
@@ -126,20 +111,13 @@ function Workbench({ profile, indices }: { profile: Profile; indices: string[] }
             chosen={color}
             onChoose={(chosen) => wish({ color: chosen })}
           />
-          <TextField
-            select
+          <Select
             label="Compare with"
             disabled={!subject}
             value={rivals.has(compared) ? compared : ""}
-            onChange={({ target }) => setCompared(target.value)}
-          >
-            <MenuItem value="">Nothing</MenuItem>
-            {[...rivals.keys()].map((name) => (
-              <MenuItem key={name} value={name}>
-                {name}
-              </MenuItem>
-            ))}
-          </TextField>
+            onChange={setCompared}
+            options={[["", "Nothing"], ...rivals.keys()]}
+          />
           <CurlButton command={() => asCurl(request, authorization !== "")} />
         </Stack>
       </Card>

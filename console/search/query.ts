@@ -4,7 +4,7 @@ import { SIDECAR } from "../api/request.ts";
 import type { Clause, Crop, Profile } from "../api/types.ts";
 
 const PAGE_SIZE = 24;
-export const COLOR_FIELD = "lookalike.color";
+const COLOR_FIELD = "lookalike.color";
 
 /** What to look like. `image` is a data URL; a product's `photo` is only for showing. */
 export type Subject =

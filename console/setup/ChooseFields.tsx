@@ -1,4 +1,4 @@
-import { Alert, Box, Button, MenuItem, Stack, TextField } from "@mui/material";
+import { Alert, Box, Button, Stack, TextField } from "@mui/material";
 import { type ReactElement, useState } from "react";
 import { useDebouncedEvent } from "react-admin";
 import { DESCRIBING_ROLES } from "../../sidecar/catalogue/field-names.ts";
@@ -9,6 +9,7 @@ import type { Suggestion } from "../api/types.ts";
 import { sentence } from "../layout/format.ts";
 import { onSubmit } from "../layout/forms.ts";
 import { Columns, Panel } from "../layout/Screen.tsx";
+import { Select } from "../layout/Select.tsx";
 import { Failure, Loaded } from "../layout/states.tsx";
 import { ModelInput } from "../models/ModelInput.tsx";
 import { ImageField } from "./ImageField.tsx";
@@ -120,20 +121,13 @@ function Fields({
       >
         <Columns least={160}>
           {DESCRIBING_ROLES.map((role) => (
-            <TextField
+            <Select<string>
               key={role}
-              select
               label={sentence(`${role} field`)}
               value={fields[role] ?? ""}
-              onChange={({ target }) => setFields({ ...fields, [role]: target.value || undefined })}
-            >
-              <MenuItem value="">None</MenuItem>
-              {paths.map((path) => (
-                <MenuItem key={path} value={path}>
-                  {path}
-                </MenuItem>
-              ))}
-            </TextField>
+              onChange={(path) => setFields({ ...fields, [role]: path || undefined })}
+              options={[["", "None"], ...paths]}
+            />
           ))}
         </Columns>
         <Columns least={320}>

@@ -5,7 +5,8 @@ import { changeProfile } from "../api/profiles.ts";
 import type { Profile } from "../api/types.ts";
 import { RunningJobs } from "../jobs/JobProgress.tsx";
 import { onSubmit } from "../layout/forms.ts";
-import { Panel, ProfileScreen, WithIndices } from "../layout/Screen.tsx";
+import { ProfileScreen, WithIndices } from "../layout/ProfileScreen.tsx";
+import { Panel } from "../layout/Screen.tsx";
 import { Colors } from "./Colors.tsx";
 
 function PrecisionTarget({
