@@ -20,7 +20,7 @@ function quotaIn(folder: string): number {
 }
 
 /** The tightest quota of the process's control group and those above it. A container sees its own at the top. */
-export function cpuQuota(root = "/"): number {
+function cpuQuota(root = "/"): number {
   const groups = textOf(join(root, "proc/self/cgroup")).matchAll(/^\d+:([^:\n]*):(.*)$/gm);
   const folders = [...groups].flatMap(([, controllers = "", path = ""]) => {
     if (controllers && !controllers.split(",").includes("cpu")) return [];

@@ -9,6 +9,7 @@ import { LookalikeError } from "../errors.ts";
 import { DEGRADABLE, type Health } from "../health.ts";
 import type { RunningModels } from "../models/running.ts";
 import { failureOf } from "../proxy/failures.ts";
+import { webHeaders } from "../proxy/web-headers.ts";
 import { MAX_OUTFIT_BYTES } from "../recommending/outfits/train-job.ts";
 import { version } from "../version.ts";
 import { CONSOLE_PATH, consoleRoutes } from "./console.ts";
@@ -60,10 +61,8 @@ function responseTo(thrown: unknown, log: Logger): Response {
     thrown instanceof HTTPException
       ? new LookalikeError("invalid_request", thrown.message)
       : thrown;
-  const { status, headers: raw, body } = failureOf(error, log);
-  const headers = new Headers();
-  for (let at = 0; at < raw.length; at += 2) headers.append(`${raw[at]}`, `${raw[at + 1]}`);
-  return new Response(new Uint8Array(body), { status, headers });
+  const { status, headers, body } = failureOf(error, log);
+  return new Response(new Uint8Array(body), { status, headers: webHeaders(headers) });
 }
 
 /** Everything under `_lookalike`. */

@@ -4,12 +4,10 @@ import { auditReport, auditSummary } from "../audits/report.ts";
 import { precisionStatus, statusOf } from "../audits/status.ts";
 import { LookalikeError } from "../errors.ts";
 import { onModel } from "../profiles/pins.ts";
-import { modelName, profileName } from "../profiles/profile.ts";
+import { modelName } from "../profiles/profile.ts";
 import type { ReportStore } from "../store/reports.ts";
 import { tuningReport, tuningSummary } from "../tuning/report.ts";
-import { createRoutes, json, page, type Routes } from "./routing.ts";
-
-const params = z.object({ name: profileName });
+import { createRoutes, json, page, profileParams as params, type Routes } from "./routing.ts";
 
 export function auditRoutes(parts: Parts): Routes {
   const { registry } = parts.background;

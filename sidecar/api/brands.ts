@@ -1,17 +1,15 @@
 /** Brands as an admin sees them. These routes read the cluster with the sidecar's credentials. */
+
 import { z } from "@hono/zod-openapi";
 import { brandKey, nearSpellings } from "../brands/names.ts";
 import { LookalikeError } from "../errors.ts";
-import { profileName } from "../profiles/profile.ts";
 import { seenProducts } from "../recommending/brands/similar.ts";
 import { brandFieldsOf } from "../recommending/brands/texts.ts";
 import { wholeShelf } from "../recommending/outfits/lesson.ts";
 import type { Parts } from "../recommending/parts.ts";
-import { createRoutes, json, page, type Routes } from "./routing.ts";
+import { createRoutes, json, page, profileParams as params, type Routes } from "./routing.ts";
 
 const MAX_PRODUCTS = 100;
-
-const params = z.object({ name: profileName });
 
 export const brandList = z.object({
   model: z.string(),

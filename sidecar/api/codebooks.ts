@@ -3,16 +3,20 @@ import type { Parts } from "../audits/parts.ts";
 import { type Shelf, shelfOf } from "../codebooks/shelf.ts";
 import { codebookView, viewOf } from "../codebooks/view.ts";
 import { LookalikeError } from "../errors.ts";
-import { profileName } from "../profiles/profile.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import {
   type CodebookFile,
   formatCodebookFile,
   parseCodebookFile,
 } from "../tokens/codebook-file.ts";
-import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
+import {
+  acknowledged,
+  createRoutes,
+  json,
+  profileParams as params,
+  type Routes,
+} from "./routing.ts";
 
-const params = z.object({ name: profileName });
 export const codebookParams = params.extend({
   id: z.coerce.number("expected a codebook's id, which is a number").int(),
 });

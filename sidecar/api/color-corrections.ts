@@ -1,11 +1,15 @@
 import { z } from "@hono/zod-openapi";
 import { colorName } from "../color/names.ts";
-import { profileName } from "../profiles/profile.ts";
 import type { Registry } from "../profiles/registry.ts";
 import type { Tagging } from "../tagging/tagging.ts";
-import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
+import {
+  acknowledged,
+  createRoutes,
+  json,
+  profileParams as params,
+  type Routes,
+} from "./routing.ts";
 
-const params = z.object({ name: profileName });
 const productId = z.string().min(1).describe("The document's `_id`.");
 const inIndex = z.object({
   index: z.string().min(1).optional().describe("Where different products share the id."),

@@ -1,12 +1,16 @@
 import { z } from "@hono/zod-openapi";
 import type { Report } from "../color/training/learn.ts";
-import { profileName } from "../profiles/profile.ts";
 import type { Registry } from "../profiles/registry.ts";
 import type { Tagging } from "../tagging/tagging.ts";
 import { requirePhotos } from "../tagging/tags.ts";
-import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
+import {
+  acknowledged,
+  createRoutes,
+  json,
+  profileParams as params,
+  type Routes,
+} from "./routing.ts";
 
-const params = z.object({ name: profileName });
 const modelParams = params.extend({ id: z.string() });
 
 const point = z.object({

@@ -4,13 +4,12 @@ import { explained, postWith } from "../cluster/client.ts";
 import { guessColor } from "../color/model.ts";
 import { ENGLISH_NAMES, namesByWord } from "../color/names.ts";
 import type { Background } from "../indexing/background/background.ts";
-import { profileName } from "../profiles/profile.ts";
 import { hasAnyVector } from "../search/knn.ts";
 import { fieldMiner, NO_LABELS } from "../tagging/miners.ts";
 import { type Sampled, sampleProducts } from "../tagging/sample.ts";
 import type { Tagging } from "../tagging/tagging.ts";
 import { requirePhotos } from "../tagging/tags.ts";
-import { createRoutes, json, type Routes } from "./routing.ts";
+import { createRoutes, json, profileParams, type Routes } from "./routing.ts";
 
 const guessed = z.object({
   index: z.string(),
@@ -42,7 +41,7 @@ export const colorSampleRoutes = (background: Background, { models, tags }: Tagg
       method: "get",
       path: "/{name}/color/sample",
       summary: "The color model's guesses for products drawn at random, to judge a threshold by",
-      request: { params: z.object({ name: profileName }), query },
+      request: { params: profileParams, query },
       responses: { 200: json(colorSample, "Worked out from what the documents hold") },
     },
     async ({ req, json: reply }) => {

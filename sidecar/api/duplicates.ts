@@ -12,9 +12,16 @@ import { type Layout, ROOT } from "../profiles/stored-shape.ts";
 import { queryVector } from "../search/query-vector.ts";
 import type { DuplicateStore } from "../store/duplicates.ts";
 import { roundedVector } from "../tokens/vectors.ts";
-import { acknowledged, anyFrom, createRoutes, json, page, type Routes } from "./routing.ts";
+import {
+  acknowledged,
+  anyFrom,
+  createRoutes,
+  json,
+  page,
+  profileParams as params,
+  type Routes,
+} from "./routing.ts";
 
-const params = z.object({ name: profileName });
 const placeholderParams = params.extend({ placeholder: profileName });
 
 const duplicates = z.object({

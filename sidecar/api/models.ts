@@ -7,11 +7,15 @@ import { coverageOf, modelCoverage } from "../models/coverage.ts";
 import type { Parts } from "../models/parts.ts";
 import { rollBack, type Switched, switchModel } from "../models/switching.ts";
 import { tied, tiedToOthers } from "../models/tied.ts";
-import { profileName } from "../profiles/profile.ts";
 import { eachModel } from "../profiles/stored-shape.ts";
-import { acknowledged, createRoutes, json, type Routes } from "./routing.ts";
+import {
+  acknowledged,
+  createRoutes,
+  json,
+  profileParams as params,
+  type Routes,
+} from "./routing.ts";
 
-const params = z.object({ name: profileName });
 const candidate = z.object({ runtime: z.string(), device: z.string(), precision: z.string() });
 
 const modelView = candidate.partial().extend({

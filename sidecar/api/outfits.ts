@@ -1,4 +1,5 @@
 /** Outfits as an admin sees them. These routes read the cluster with the sidecar's credentials. */
+
 import { z } from "@hono/zod-openapi";
 import { readOutfits } from "../catalogue/outfits.ts";
 import { jobSummary } from "../changes/summaries.ts";
@@ -8,19 +9,17 @@ import { styleMap } from "../outfits/map.ts";
 import { guessStyle } from "../outfits/model.ts";
 import { listPrototypes } from "../outfits/prototypes.ts";
 import { styleVector } from "../outfits/style.ts";
-import { profileName } from "../profiles/profile.ts";
 import { prototypeView } from "../recommending/outfits/judgement.ts";
 import { wholeShelf } from "../recommending/outfits/lesson.ts";
 import { findProducts, hasPicture } from "../recommending/outfits/products.ts";
 import type { Parts } from "../recommending/parts.ts";
 import { hasAnyVector } from "../search/knn.ts";
 import { userOf } from "./record-changes.ts";
-import { createRoutes, json, page, type Routes } from "./routing.ts";
+import { createRoutes, json, page, profileParams as params, type Routes } from "./routing.ts";
 import { writeQuery } from "./trained-models.ts";
 
 const PROBLEMS_SHOWN = 20;
 
-const params = z.object({ name: profileName });
 const seed = z.coerce.number().pipe(z.int32());
 
 const uploadQuery = writeQuery.extend({

@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import { OpenAPIHono, z } from "@hono/zod-openapi";
 import type { MiddlewareHandler } from "hono";
 import { invalidRequest } from "../errors.ts";
+import { profileName } from "../profiles/profile.ts";
 import { readAll } from "../proxy/bodies.ts";
 
 export const ROLES = ["admin", "reader"] as const;
@@ -35,6 +36,8 @@ export const createRoutes = (): Routes =>
 /** Describes a JSON request or reply, for validation and for the OpenAPI document. */
 export const json = <Schema extends z.ZodType>(schema: Schema, description: string) =>
   ({ description, required: true, content: { "application/json": { schema } } }) as const;
+
+export const profileParams = z.object({ name: profileName });
 
 export const acknowledged = z.object({ acknowledged: z.literal(true) });
 

@@ -1,7 +1,7 @@
 /** The same four routes for each kind of model: outfits and brands. */
+
 import { z } from "@hono/zod-openapi";
 import type { Context } from "hono";
-import { profileName } from "../profiles/profile.ts";
 import type { Layout } from "../profiles/stored-shape.ts";
 import { activateOutfits } from "../recommending/outfits/activation.ts";
 import type { Parts } from "../recommending/parts.ts";
@@ -9,9 +9,15 @@ import { brandReport, outfitReport } from "../recommending/reports.ts";
 import { versionings } from "../store/schema.ts";
 import type { ModelKind, TrainedModel } from "../store/trained-models.ts";
 import { userOf } from "./record-changes.ts";
-import { acknowledged, createRoutes, type Env, json, type Routes } from "./routing.ts";
+import {
+  acknowledged,
+  createRoutes,
+  type Env,
+  json,
+  profileParams as params,
+  type Routes,
+} from "./routing.ts";
 
-const params = z.object({ name: profileName });
 const modelParams = params.extend({ id: z.string() });
 
 /** How the products are rewritten, where they must be. */

@@ -2,7 +2,9 @@
  * TF-IDF profiles. Terms are known by their checksums and kept in typed arrays, so that memory
  * follows the amount of text and never the size of its vocabulary.
  */
+
 import { crc32 } from "node:zlib";
+import { dot } from "../learning/dense.ts";
 import { phraseReader, termsIn } from "./terms.ts";
 
 export interface BrandTexts {
@@ -110,7 +112,7 @@ export async function profilesOf(
       terms.push(place);
       weights.push((counted.weights[at] as number) * rarity);
     }
-    const length = Math.sqrt(weights.reduce((sum, weight) => sum + weight * weight, 0));
+    const length = Math.sqrt(dot(weights, weights));
     profiles[brand] = {
       terms: Uint32Array.from(terms),
       weights: Float32Array.from(weights, (weight) => weight / length),

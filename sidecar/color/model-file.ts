@@ -1,10 +1,7 @@
 import { z } from "zod";
-import { floatsText } from "../floats-text.ts";
+import { dense } from "../learning/dense-file.ts";
 
 export const DEFAULT_COLOR_FILE = new URL("../../codebooks/color.json", import.meta.url);
-
-const weights = z.object({ shape: z.array(z.int()), data: floatsText });
-const dense = z.object({ matrix: weights, bias: weights });
 
 /** Described in codebooks/README.md. */
 const colorFile = z.object({

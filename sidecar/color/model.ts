@@ -1,5 +1,5 @@
 import type { Dense } from "../learning/dense.ts";
-import { through } from "../learning/dense.ts";
+import { softmax, through } from "../learning/dense.ts";
 import { DESCRIPTION_LENGTH, descriptionValues } from "./description.ts";
 import { BINS } from "./histogram.ts";
 
@@ -50,13 +50,6 @@ export function scoresOf(
   const features = through(hidden, inputsOf(photo, hidden.matrix.shape[0] as number));
   for (let at = 0; at < features.length; at++) features[at] = Math.max(0, features[at] as number);
   return through(output, features);
-}
-
-export function softmax(scores: Float32Array, scale = 1): number[] {
-  const highest = Math.max(...scores);
-  const odds = Array.from(scores, (score) => Math.exp((score - highest) * scale));
-  const total = odds.reduce((sum, value) => sum + value);
-  return odds.map((value) => value / total);
 }
 
 /** The likeliest name, by the mean over a product's photos. Photos that disagree lower its confidence. */

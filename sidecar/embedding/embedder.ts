@@ -3,7 +3,7 @@ import { LookalikeError, messageOf } from "../errors.ts";
 import type { Settings } from "../settings.ts";
 import type { Priority, TimedEmbedding } from "./batcher.ts";
 import { defaultModel } from "./default-model.ts";
-import { type EmbedderStatus, type ImageSide, startImageSide } from "./image-side.ts";
+import { type ImageSide, startImageSide } from "./image-side.ts";
 import type { ModelInfo } from "./model-info.ts";
 import { type HubAccess, type Located, locate } from "./model-source.ts";
 import type { PatchHead } from "./models/network.ts";
@@ -13,7 +13,7 @@ import { contestFor } from "./selection/contest.ts";
 import { hubFromEnvironment } from "./sources/hub.ts";
 import { startTextSide } from "./text-side.ts";
 
-export type { EmbedderStatus, Embedding, ModelInfo, Priority, TimedEmbedding };
+export type { Embedding, ModelInfo, Priority };
 
 export interface Embedder extends Pick<ImageSide, "status" | "ready" | "queued"> {
   readonly model: ModelInfo;

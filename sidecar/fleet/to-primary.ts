@@ -11,6 +11,7 @@ import { readAll } from "../proxy/bodies.ts";
 import { headersWithout } from "../proxy/headers.ts";
 import { PATIENCE } from "../proxy/nodes.ts";
 import { type Call, createUpstream } from "../proxy/upstream.ts";
+import { webHeaders } from "../proxy/web-headers.ts";
 import type { Settings } from "../settings.ts";
 import { digest, digestOf } from "./snapshot.ts";
 
@@ -61,12 +62,13 @@ export function createToPrimary(
     }).catch((cause) =>
       Promise.reject(unavailable("admin requests and imported images go to", cause)),
     );
-    const [raw, headers] = [endToEnd(reply.rawHeaders), new Headers()];
-    for (let at = 0; at < raw.length; at += 2) headers.append(`${raw[at]}`, `${raw[at + 1]}`);
     const isEmpty = reply.statusCode === 204 || reply.statusCode === 304 || req.method === "HEAD";
     if (isEmpty) reply.resume();
     const body = isEmpty ? null : (Readable.toWeb(reply) as ReadableStream);
-    return new Response(body, { status: reply.statusCode, headers });
+    return new Response(body, {
+      status: reply.statusCode,
+      headers: webHeaders(endToEnd(reply.rawHeaders)),
+    });
   };
 
   async function readUpload(name: string): Promise<Buffer> {

@@ -27,3 +27,9 @@ export function dropoutMask(length: number, rate: number, random: RandomGenerato
   }
   return mask;
 }
+
+/** Enough steps for `passes` over the examples, within bounds. */
+export const stepsFor = (
+  examples: number,
+  { passes, batch, min, max }: { passes: number; batch: number; min: number; max: number },
+): number => Math.min(max, Math.max(min, Math.ceil((passes * examples) / batch)));

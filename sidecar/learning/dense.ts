@@ -75,5 +75,12 @@ export function through({ matrix, bias }: Dense, inputs: ArrayLike<number>): Flo
   return outputs;
 }
 
+export function softmax(scores: Float32Array, scale = 1): number[] {
+  const highest = Math.max(...scores);
+  const odds = Array.from(scores, (score) => Math.exp((score - highest) * scale));
+  const total = odds.reduce((sum, value) => sum + value);
+  return odds.map((value) => value / total);
+}
+
 export const placeOfLargest = (values: ArrayLike<number>): number =>
   Array.from(values).reduce((best, value, at) => (value > (values[best] as number) ? at : best), 0);

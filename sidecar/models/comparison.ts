@@ -1,4 +1,5 @@
 /** Sets the neighbours of a profile's two models side by side, on the same products. */
+
 import { sum } from "simple-statistics";
 import { z } from "zod";
 import type { Parts } from "../audits/parts.ts";
@@ -6,13 +7,12 @@ import { interval, intervalOf } from "../audits/precision.ts";
 import { productPages } from "../audits/sample.ts";
 import { type Snapshot, withSnapshot } from "../audits/snapshot.ts";
 import { inRandomOrder } from "../cluster/random-order.ts";
-import { leaves, valuesAt } from "../indexing/field-values.ts";
 import type { JobContext } from "../jobs/job-type.ts";
 import { stageOf } from "../jobs/progress.ts";
 import { type CoveredIndex, withLayout } from "../profiles/coverage.ts";
 import { dialectsOf } from "../profiles/dialect.ts";
+import { membersOf, textsAt } from "../profiles/source-texts.ts";
 import { eachModel } from "../profiles/stored-shape.ts";
-import { isObject, jsonIn, members, stringOf } from "../proxy/json-spans.ts";
 import { hasAnyVector } from "../search/knn.ts";
 import { findNeighbours, searchIn } from "../search/neighbours.ts";
 import { scanPlan } from "../search/plans.ts";
@@ -49,11 +49,10 @@ async function categoriesOf(
   type Reply = { hits?: { hits: { _id: string; _source?: object }[] } };
   const body = { size: ids.length, query: { ids: { values: ids } }, _source: [path] };
   const { hits } = await searchIn<Reply>(scope, body, "hits.hits._id,hits.hits._source");
-  const found = (hits?.hits ?? []).map(({ _id, _source = {} }): [string, string] => {
-    const held = members(jsonIn(Buffer.from(JSON.stringify(_source))));
-    const values = leaves(valuesAt(held, path) ?? []).filter((value) => !isObject(value));
-    return [_id, values.map(stringOf).sort().join("\n")];
-  });
+  const found = (hits?.hits ?? []).map(({ _id, _source = {} }): [string, string] => [
+    _id,
+    textsAt(membersOf(_source), path).sort().join("\n"),
+  ]);
   return new Map(found);
 }
 

@@ -1,6 +1,5 @@
-import { softmax } from "../color/model.ts";
 import type { Dense } from "../learning/dense.ts";
-import { placeOfLargest, through } from "../learning/dense.ts";
+import { placeOfLargest, softmax, through } from "../learning/dense.ts";
 
 /** Multinomial logistic regression. */
 export interface Classifier {

@@ -2,8 +2,7 @@
  * Finds the attribute that spoils a pair. The paper takes the one that is farthest from the nearest
  * prototype, which mostly names rare values. Here the prototypes propose, and the scorer decides.
  */
-import { softmax } from "../color/model.ts";
-import { addTo } from "../learning/dense.ts";
+import { addTo, softmax } from "../learning/dense.ts";
 import type { Segment } from "./attributes.ts";
 import { halvesOf, type Prototype, squaredDistance } from "./prototypes.ts";
 

@@ -1,13 +1,8 @@
 import { z } from "zod";
 import { floatsText } from "../floats-text.ts";
+import { dense } from "../learning/dense-file.ts";
 import type { OutfitModel } from "./model.ts";
 
-const weights = z
-  .object({ shape: z.array(z.int()), data: floatsText })
-  .refine(({ shape, data }) => shape.reduce((a, b) => a * b, 1) === data.length, {
-    message: "the number of values does not fit the shape",
-  });
-const dense = z.object({ matrix: weights, bias: weights });
 const names = z.array(z.string());
 const classifier = z.object({ names, layer: dense });
 const prototypes = z.array(

@@ -11,7 +11,7 @@ export interface Reader {
   colors?: Dense;
 }
 
-export function requireDims({ vector }: Look, dims: number): void {
+function requireDims({ vector }: Look, dims: number): void {
   if (vector.length === dims) return;
   const reason = `a vector has ${vector.length} dimensions, but the outfit model reads ${dims}`;
   throw new LookalikeError("invalid_vector", reason);

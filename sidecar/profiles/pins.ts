@@ -37,7 +37,7 @@ export const answersTo = (pin: Pin | undefined, name: string): boolean =>
     (each) => each === (presets.get(name) ?? name) || each === name,
   );
 
-export const pinOf = ({ pins, onStandby }: Layout): Pin | undefined =>
+const pinOf = ({ pins, onStandby }: Layout): Pin | undefined =>
   onStandby ? pins.standby : pins.active;
 
 /** The profile as seen through its active model, or through the one named. */

@@ -1,11 +1,12 @@
 /** What it takes to show products to an admin. */
+
 import type { Client, estypes } from "@elastic/elasticsearch";
 import { z } from "zod";
 import { explained } from "../cluster/client.ts";
-import { leaves, valuesAt } from "../indexing/field-values.ts";
+import { valuesAt } from "../indexing/field-values.ts";
 import { sourcesOf } from "../indexing/sources.ts";
-import { isObject, jsonIn, members, stringOf } from "../proxy/json-spans.ts";
 import type { CoveredIndex } from "./coverage.ts";
+import { membersOf, textsAt } from "./source-texts.ts";
 import { type Layout, ROOT } from "./stored-shape.ts";
 
 const productCard = z.object({
@@ -26,11 +27,8 @@ function cardOf(
   layout: Layout,
   { _index, _id, _source = {}, matched_queries: slots }: estypes.SearchHit,
 ): ProductCard {
-  const held = members(jsonIn(Buffer.from(JSON.stringify(_source))));
-  const textAt = (path: string | undefined): string | undefined => {
-    const [first] = leaves((path && valuesAt(held, path)) || []);
-    return first && !isObject(first) ? stringOf(first) : undefined;
-  };
+  const held = membersOf(_source);
+  const textAt = (path: string | undefined): string | undefined => path && textsAt(held, path)[0];
   const fields = layout.fields.map((field) => ({
     ...field,
     values: valuesAt(held, field.path) ?? [],

@@ -1,6 +1,7 @@
 /** Temperature scaling (Guo et al. 2017), folded into the last layer. */
 import type { Weights } from "../../learning/dense.ts";
-import { type ColorModel, scoresOf, softmax } from "../model.ts";
+import { softmax } from "../../learning/dense.ts";
+import { type ColorModel, scoresOf } from "../model.ts";
 import type { Example } from "./examples.ts";
 
 /** From a quarter to two. A few easy products would otherwise make the model sure of everything. */

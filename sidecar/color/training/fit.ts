@@ -1,12 +1,11 @@
 import * as tf from "@tensorflow/tfjs";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
-import { createDealer, dropoutMask } from "../../learning/batches.ts";
+import { createDealer, dropoutMask, stepsFor } from "../../learning/batches.ts";
 import type { Dense } from "../../learning/dense.ts";
 import {
   applyLayer,
-  denseOf,
-  descend,
   layerFrom,
+  learnLayers,
   randomDense,
   startTensorFlow,
 } from "../../learning/tensorflow.ts";
@@ -18,8 +17,7 @@ import type { Example } from "./examples.ts";
 /** Of a model that starts from nothing. */
 export const HIDDEN_WIDTH = 192;
 const BATCH = 256;
-const PASSES = 30;
-const STEPS = { min: 150, max: 3_000 };
+const PLAN = { passes: 30, batch: BATCH, min: 150, max: 3_000 };
 export const DROPOUT = { vector: 0.3, hidden: 0.5 };
 
 export interface Fitting {
@@ -44,7 +42,7 @@ function firstLayer(width: number, { seed, start }: Fitting): Dense {
 /** Each photo is an example of its product's color. The same seed gives the same weights. */
 export async function fitLayers(
   fitting: Fitting,
-  progress?: (share: number) => Promise<void>,
+  progress: (share: number) => Promise<void> = async () => {},
 ): Promise<Pick<ColorModel, "hidden" | "output">> {
   await startTensorFlow();
   const { examples, names, dims, seed } = fitting;
@@ -75,8 +73,6 @@ export async function fitLayers(
     return tf.losses.softmaxCrossEntropy(tf.tensor(truth, scores.shape), scores);
   }
 
-  const steps = Math.min(STEPS.max, Math.max(STEPS.min, Math.ceil((PASSES * rows.length) / BATCH)));
-  const onStep = async (step: number): Promise<void> => progress?.((step + 1) / steps);
-  await descend({ layers: [hidden, output], steps, rate: 4e-3, decay: 0.2, loss, onStep });
-  return { hidden: denseOf(hidden), output: denseOf(output) };
+  const descent = { steps: stepsFor(rows.length, PLAN), rate: 4e-3, decay: 0.2, loss };
+  return learnLayers({ hidden, output }, descent, progress);
 }

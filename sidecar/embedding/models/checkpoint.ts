@@ -4,9 +4,10 @@
 // equals the first token of that library's `last_hidden_state`.
 
 import type { Dense } from "../../learning/dense.ts";
+import { addTo } from "../../learning/dense.ts";
 import { INPUT_SIZE, type Normalisation, type Recipe } from "../model-info.ts";
 import type { Network, Operations } from "./network.ts";
-import { addScaled, resizeGrid } from "./position-table.ts";
+import { resizeGrid } from "./position-table.ts";
 import type { Checkpoint } from "./safetensors.ts";
 import { readTransformerConfig, type TransformerConfig } from "./transformer-config.ts";
 import {
@@ -85,12 +86,12 @@ function readEmbeddings(
   const antialias = config.model_type === "dinov2_with_registers";
   const grid = resizeGrid(positions.subarray(width), trainedSide, side, width, antialias);
   for (let start = 0; start < grid.length; start += width) {
-    addScaled(grid.subarray(start, start + width), bias, 1);
+    addTo(grid.subarray(start, start + width), bias);
   }
   const tokens = 1 + registers + side ** 2;
   const offsets = new Float32Array(tokens * width);
   offsets.set(read("embeddings.cls_token", [1, 1, width]).data);
-  addScaled(offsets.subarray(0, width), positions, 1);
+  addTo(offsets.subarray(0, width), positions);
   if (registers > 0)
     offsets.set(read("embeddings.register_tokens", [1, registers, width]).data, width);
   offsets.set(grid, (1 + registers) * width);

@@ -1,3 +1,5 @@
+import { addTo } from "../../learning/dense.ts";
+
 type Tap = { index: number; weight: number };
 
 /**
@@ -20,18 +22,12 @@ export function resizeGrid(
       for (const row of rowTaps) {
         for (const column of columnTaps) {
           const source = grid.subarray((row.index * from + column.index) * width);
-          addScaled(target, source, row.weight * column.weight);
+          addTo(target, source, row.weight * column.weight);
         }
       }
     }
   }
   return resized;
-}
-
-export function addScaled(target: Float32Array, source: Float32Array, scale: number): void {
-  for (let i = 0; i < target.length; i++) {
-    target[i] = (target[i] as number) + (source[i] as number) * scale;
-  }
 }
 
 /** Four neighbours, with the edges repeated. */

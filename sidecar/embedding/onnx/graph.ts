@@ -4,7 +4,7 @@ export const INPUT_NAME = "pixels";
 
 const { AttributeProto, ModelProto, TensorProto } = proto.onnx;
 const { AttributeType } = AttributeProto;
-export const { FLOAT, FLOAT16, INT8, INT64, UINT8 } = TensorProto.DataType;
+export const { FLOAT, FLOAT16, INT8, UINT8 } = TensorProto.DataType;
 
 /** ONNX Runtime's own operators, which are fused kernels on every device. */
 const FUSED = "com.microsoft";
@@ -81,7 +81,7 @@ export function createGraph(): Graph {
   };
 
   const integers: Graph["integers"] = (...values) =>
-    tensor(INT64, [values.length], BigInt64Array.from(values, BigInt));
+    tensor(TensorProto.DataType.INT64, [values.length], BigInt64Array.from(values, BigInt));
   return { node, tensor, integers, encode };
 }
 

@@ -2,7 +2,7 @@ import { drawGarment, garments } from "../../demo/garments.ts";
 import { decodeImage } from "../../images/decoder.ts";
 import type { ModelInfo } from "../model-info.ts";
 
-export const TRIAL_IMAGES = 6;
+const TRIAL_IMAGES = 6;
 /** Lands on another shape, pattern and color each time. */
 const STRIDE = 67;
 

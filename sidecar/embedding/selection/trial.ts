@@ -1,3 +1,4 @@
+import { dot } from "../../learning/dense.ts";
 import { laneCount } from "../onnx/lanes.ts";
 import type { Candidate, Precision } from "../runtime.ts";
 import type { Worker } from "../worker.ts";
@@ -26,9 +27,7 @@ export async function vectorsOf(worker: Worker, images: Uint8Array[]): Promise<n
 }
 
 function worstCosine(vectors: ArrayLike<number>[], reference: number[][]): number {
-  const cosines = vectors.map((vector, row) =>
-    Array.from(vector).reduce((sum, value, at) => sum + value * (reference[row]?.[at] ?? 0), 0),
-  );
+  const cosines = vectors.map((vector, row) => dot(vector, reference[row] ?? []) || 0);
   return Math.min(1, ...cosines);
 }
 

@@ -21,10 +21,4 @@ export const during = ({ random, progress }: Run, from: number, to: number): Run
   progress: (share) => progress(from + share * (to - from)),
 });
 
-/** Enough steps for `passes` over the examples, within bounds. */
-export const stepsFor = (
-  examples: number,
-  { passes, batch, min, max }: { passes: number; batch: number; min: number; max: number },
-): number => Math.min(max, Math.max(min, Math.ceil((passes * examples) / batch)));
-
 export const seedFrom = (random: RandomGenerator): number => (random.next() >>> 1) + 1;

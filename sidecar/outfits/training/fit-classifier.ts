@@ -1,9 +1,9 @@
 import * as tf from "@tensorflow/tfjs";
-import { createDealer } from "../../learning/batches.ts";
+import { createDealer, stepsFor } from "../../learning/batches.ts";
 import { applyLayer, learnLayers, randomLayer, tensorOf } from "../../learning/tensorflow.ts";
 import type { Classifier } from "../classifier.ts";
 import { countEach } from "../pairing.ts";
-import { type Run, seedFrom, stepsFor } from "./course.ts";
+import { type Run, seedFrom } from "./course.ts";
 
 const PLAN = { passes: 10, batch: 128, min: 200, max: 400 };
 

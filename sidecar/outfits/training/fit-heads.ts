@@ -1,5 +1,5 @@
 import * as tf from "@tensorflow/tfjs";
-import { createDealer, dropoutMask } from "../../learning/batches.ts";
+import { createDealer, dropoutMask, stepsFor } from "../../learning/batches.ts";
 import {
   applyLayer,
   dataTimes,
@@ -13,7 +13,7 @@ import {
 import { countEach } from "../pairing.ts";
 import { type Heads, STYLE_DIMS } from "../style.ts";
 import { averaging, batchOf, choiceLoss } from "./choices.ts";
-import { type Course, type Run, seedFrom, stepsFor } from "./course.ts";
+import { type Course, type Run, seedFrom } from "./course.ts";
 
 const WIDTH = { min: 128, max: 1_024 };
 const PASSES = 25;

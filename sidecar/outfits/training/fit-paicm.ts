@@ -1,7 +1,7 @@
 /** Trains the scorer and both sets of prototypes together: L_item + μ L_proto + ν L_nmf. */
 import * as tf from "@tensorflow/tfjs";
 import { mean, standardDeviation } from "simple-statistics";
-import { createDealer } from "../../learning/batches.ts";
+import { createDealer, stepsFor } from "../../learning/batches.ts";
 import type { Dense } from "../../learning/dense.ts";
 import { joined, placeOfLargest } from "../../learning/dense.ts";
 import {
@@ -22,7 +22,7 @@ import type { KnownProduct } from "../product.ts";
 import type { Paicm } from "../prototypes.ts";
 import { pairScore, sidesOf, sigmoid } from "../scorer.ts";
 import { type Counted, census } from "./census.ts";
-import { type Run, seedFrom, stepsFor } from "./course.ts";
+import { type Run, seedFrom } from "./course.ts";
 import { factorise, sharesFrom, startingPrototypes } from "./factors.ts";
 import type { Two } from "./triples.ts";
 
