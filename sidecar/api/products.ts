@@ -1,24 +1,18 @@
 /** Products as an admin sees them. These routes read the cluster with the sidecar's credentials. */
-
 import { z } from "@hono/zod-openapi";
 import { explained } from "../cluster/client.ts";
 import { failureGroup, groupFailures } from "../images/failure-groups.ts";
 import type { Background } from "../indexing/background/background.ts";
 import { cardsOf, productCards } from "../profiles/product-cards.ts";
+import { profileName } from "../profiles/profile.ts";
 import { ROOT } from "../profiles/stored-shape.ts";
-import {
-  changesNothing,
-  createRoutes,
-  json,
-  page,
-  profileParams as params,
-  type Routes,
-} from "./routing.ts";
+import { changesNothing, createRoutes, json, page, type Routes } from "./routing.ts";
 
 const MAX_IDS = 250;
 const MAX_ERRORS = 1_000;
 const FAILED = { term: { [`${ROOT}.state`]: "failed" } };
 
+const params = z.object({ name: profileName });
 const wanted = page
   .extend({
     size: page.shape.size.unwrap().default(MAX_IDS),
@@ -34,6 +28,7 @@ const failures = z.object({
     .describe(`All that failed. The groups hold the ${MAX_ERRORS} commonest errors.`),
   groups: z.array(failureGroup),
 });
+export type Failures = z.infer<typeof failures>;
 
 interface Aggregations {
   failed: { doc_count: number; errors: { buckets: { key: string; doc_count: number }[] } };
