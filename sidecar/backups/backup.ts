@@ -1,43 +1,28 @@
 import { existsSync } from "node:fs";
 import { copyFile, mkdtemp, open, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
-import Sqlite from "better-sqlite3";
 import { create, replace } from "tar";
 import { checksumOf } from "../embedding/checksum.ts";
 import { messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
 import { DATABASE_FILE } from "../store/database.ts";
 import { version as release } from "../version.ts";
+import { copyDatabase } from "./copy-database.ts";
 import { checkUploads, MANIFEST, type Manifest, refusal, UPLOAD } from "./format.ts";
 
-function using<T>(database: Sqlite.Database, work: (database: Sqlite.Database) => T): T {
-  try {
-    return work(database);
-  } finally {
-    database.close();
-  }
-}
-
-/** One read transaction, which a running sidecar's writes neither disturb nor wait for. Returns the profiles. */
-function copyDatabase(from: string, to: string): string[] {
-  try {
-    using(new Sqlite(from, { readonly: true }), (live) => live.prepare("vacuum into ?").run(to));
-    return using(new Sqlite(to), (copy) => {
-      // The cache is most of the file, and the indices hold the same vectors.
-      copy.exec("delete from image_vectors; vacuum");
-      return copy.prepare<[], string>("select name from profiles order by name").pluck().all();
-    });
-  } catch (cause) {
-    throw refusal(`${from} could not be copied: ${messageOf(cause)}`, cause);
-  }
-}
-
-async function uploadsIn(dataDir: string): Promise<string[]> {
+async function checkedUploads(dataDir: string): Promise<string[]> {
   const folder = join(dataDir, "images");
   const found = existsSync(folder) ? await readdir(folder, { recursive: true }) : [];
-  return found
+  const uploads = found
     .map((path) => `images/${path.replaceAll(sep, "/")}`)
     .filter((path) => UPLOAD.test(path));
+  try {
+    checkUploads(dataDir, uploads);
+    return uploads;
+  } catch (cause) {
+    const advice = "import that image again, or delete its file";
+    throw refusal(`${dataDir} cannot be backed up: ${messageOf(cause)}: ${advice}`, cause);
+  }
 }
 
 /** The file appears whole or not at all. */
@@ -52,11 +37,7 @@ export async function backUp(dataDir: string, file: string, overwrite: boolean):
     const created_at = new Date().toISOString();
     const profiles = copyDatabase(join(dataDir, DATABASE_FILE), join(staging, DATABASE_FILE));
     // After the database, and never changed or deleted, so none that it knows of is missed.
-    const uploads = await uploadsIn(dataDir);
-    await checkUploads(dataDir, uploads).catch((cause) => {
-      const advice = "import that image again, or delete its file";
-      throw refusal(`${dataDir} cannot be backed up: ${messageOf(cause)}: ${advice}`, cause);
-    });
+    const uploads = await checkedUploads(dataDir);
     if (existsSync(join(dataDir, SEAL_KEY_FILE)))
       await copyFile(join(dataDir, SEAL_KEY_FILE), join(staging, SEAL_KEY_FILE));
     const digests: Manifest["digests"] = {};
@@ -75,7 +56,7 @@ export async function backUp(dataDir: string, file: string, overwrite: boolean):
     const entries = await readdir(staging);
     const options = { file: join(staging, "archive"), portable: true, strict: true, follow: true };
     await create({ ...options, cwd: staging }, entries);
-    if (uploads.length > 0) await replace({ ...options, cwd: dataDir }, uploads);
+    if (uploads.length > 0) replace({ ...options, cwd: dataDir, sync: true }, uploads);
     const archive = await open(options.file, "r+");
     await Promise.all([archive.chmod(0o600), archive.sync()]).finally(() => archive.close());
     await rename(options.file, file);

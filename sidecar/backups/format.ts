@@ -1,8 +1,11 @@
-/** A backup is a tar file of these entries. */
-
+/**
+ * A backup is a tar file of these entries. Both commands have their process to themselves, so they
+ * handle the images with synchronous calls, which spare each file several rounds of the thread pool.
+ */
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { z } from "zod";
-import { checksumOf } from "../embedding/checksum.ts";
 import { LookalikeError } from "../errors.ts";
 
 export const MANIFEST = "lookalike-backup.json";
@@ -23,8 +26,8 @@ export type Manifest = z.infer<typeof manifest>;
 export const refusal = (reason: string, cause?: unknown): LookalikeError =>
   new LookalikeError("invalid_backup", reason, { cause });
 
-export async function checkUploads(folder: string, uploads: string[]): Promise<void> {
+export function checkUploads(folder: string, uploads: string[]): void {
   for (const path of uploads)
-    if ((await checksumOf(join(folder, path))) !== basename(path))
+    if (hash("sha256", readFileSync(join(folder, path))) !== basename(path))
       throw new Error(`${path} is damaged`);
 }

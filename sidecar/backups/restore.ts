@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
@@ -39,7 +39,8 @@ async function unpack(
   cwd: string,
 ): Promise<{ contents: Manifest; uploads: string[] }> {
   const uploads: string[] = [];
-  await extract({
+  extract({
+    sync: true,
     file,
     cwd,
     strict: true,
@@ -59,7 +60,7 @@ async function unpack(
     const found = existsSync(join(cwd, name)) ? await checksumOf(join(cwd, name)) : undefined;
     if (found !== contents.digests[name]) throw new Error(`its ${name} is damaged or missing`);
   }
-  await checkUploads(cwd, uploads);
+  checkUploads(cwd, uploads);
   return { contents, uploads };
 }
 
@@ -114,11 +115,10 @@ export async function restore(dataDir: string, file: string, force: boolean): Pr
     const replaced = [DATABASE_FILE, `${DATABASE_FILE}-wal`, SEAL_KEY_FILE].some(holds)
       ? await setAside(dataDir)
       : undefined;
-    for (const path of [...uploads, SEAL_KEY_FILE, DATABASE_FILE]) {
-      if (!existsSync(join(staging, path))) continue;
-      await mkdir(dirname(join(dataDir, path)), { recursive: true });
-      await rename(join(staging, path), join(dataDir, path));
-    }
+    for (const folder of new Set(uploads.map(dirname)))
+      await mkdir(join(dataDir, folder), { recursive: true });
+    for (const path of [...uploads, SEAL_KEY_FILE, DATABASE_FILE])
+      if (existsSync(join(staging, path))) renameSync(join(staging, path), join(dataDir, path));
     return { ...contents, cancelledJobs, replaced };
   } finally {
     await rm(staging, { recursive: true, force: true });

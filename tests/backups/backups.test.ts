@@ -11,15 +11,17 @@ import { join } from "node:path";
 import { replace } from "tar";
 import { expect, it } from "vitest";
 import { backUp } from "../../sidecar/backups/backup.ts";
+import { copyDatabase } from "../../sidecar/backups/copy-database.ts";
 import { restore } from "../../sidecar/backups/restore.ts";
 import { createUploads } from "../../sidecar/images/uploads.ts";
 import { readOrMakeSealKey } from "../../sidecar/indexing/seal-key.ts";
 import { createVersionings } from "../../sidecar/indexing/versioning.ts";
-import { openDatabase } from "../../sidecar/store/database.ts";
+import { DATABASE_FILE, openDatabase } from "../../sidecar/store/database.ts";
 import { createFactStore } from "../../sidecar/store/index-facts.ts";
 import { createJobStore } from "../../sidecar/store/jobs.ts";
 import { createProfileStore } from "../../sidecar/store/profiles.ts";
 import { versionings } from "../../sidecar/store/schema.ts";
+import { createVectorCache } from "../../sidecar/store/vector-cache.ts";
 import { folderWith, temporaryFolder } from "../embedding/support.ts";
 
 const PHOTO = "the bytes of a photo";
@@ -66,6 +68,30 @@ it("restores profiles, uploads and the seal key, and starts no job again", async
   expect(`${await createUploads(dataDir).read(upload)}`).toBe(PHOTO);
   expect(readOrMakeSealKey({ dataDir })).toBe(key);
   expect(using(dataDir, (database) => createJobStore(database).unfinished())).toEqual([]);
+});
+
+it("copies the schema and every value exactly, but not the cache", () => {
+  const [dataDir, copyDir] = [temporaryFolder(), temporaryFolder()];
+  const dump = ({ $client }) =>
+    $client
+      .prepare("select name, type, sql from sqlite_schema order by name")
+      .all()
+      .map(({ name, type, sql }) => ({
+        sql,
+        rows: type === "table" && $client.prepare(`select * from "${name}"`).safeIntegers().all(),
+      }));
+  const expected = using(dataDir, (database) => {
+    database.$client.exec(`
+      create table odd (position integer primary key autoincrement, value);
+      insert into odd (value) values (9007199254740993), (2.0), ('2'), (x'00ff'), (null), ('last');
+      delete from odd where value = 'last'`);
+    const record = { vector: new Float32Array(4), colors: "" };
+    createVectorCache(database, 10).set(Buffer.from("key"), record);
+    copyDatabase(join(dataDir, DATABASE_FILE), join(copyDir, DATABASE_FILE));
+    expect(database.$client.prepare("delete from image_vectors").run().changes).toBe(1);
+    return dump(database);
+  });
+  expect(using(copyDir, dump)).toEqual(expected);
 });
 
 it("replaces state only when asked and stopped, and keeps what it replaces", async () => {
