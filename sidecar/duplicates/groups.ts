@@ -28,7 +28,9 @@ export async function findGroups(
   }
 
   function join(a: number, b: number): void {
-    if (vectors.areWithin(a, b, limit)) parents[rootOf(a)] = rootOf(b);
+    const [rootA, rootB] = [rootOf(a), rootOf(b)];
+    // Copies are the slowest to compare, since no dimension tells them apart.
+    if (rootA !== rootB && vectors.areWithin(a, b, limit)) parents[rootA] = rootB;
   }
 
   function split(part: Uint32Array): void {
