@@ -63,6 +63,8 @@ export async function findLabels(
   /** By photo and id, so that a product that is in two indices, or that two sources name, counts once. */
   const labelled = new Map<string, Labelled>();
   const unlabelled = new Map<string, Omit<Example, "color">>();
+  /** Every source draws in the same order, so a later one mostly meets these again. */
+  const known = new Set<string>();
 
   function minerOf(source: Source): Miner {
     if (source === "corrections")
@@ -76,9 +78,9 @@ export async function findLabels(
     miner: Miner,
     most: number,
     visit: (product: Sampled, key: string) => void,
-  ): Promise<void> {
+  ): Promise<number> {
     const onProgress = (share: number) => mining.onProgress((step + share) / (sources.length + 1));
-    const sampling = { targets, miner, most, seed, signal, onProgress };
+    const sampling = { targets, miner, most, seed, known, signal, onProgress };
     return sampleProducts(background, tags, sampling, (product) =>
       visit(product, `${product.group} ${product.id}`),
     );
@@ -94,15 +96,16 @@ export async function findLabels(
           color,
           source: correction ? "corrections" : source,
         });
+      if (labelled.has(key)) known.add(product.address);
     });
   }
   let sampled = 0;
-  await sample(sources.length, NO_LABELS, MAX_UNLABELLED, (product, key) => {
+  const passed = await sample(sources.length, NO_LABELS, MAX_UNLABELLED, (product, key) => {
     sampled++;
     if (!labelled.has(key)) unlabelled.set(key, exampleOf(product));
   });
   return {
     labelled: inKeyOrder(labelled),
-    unlabelled: { products: inKeyOrder(unlabelled), sampled },
+    unlabelled: { products: inKeyOrder(unlabelled), sampled: sampled + passed },
   };
 }
