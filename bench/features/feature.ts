@@ -31,6 +31,8 @@ export interface Feature {
   memory: Need;
   /** The names of earlier features whose results it uses. */
   after?: string[];
+  /** On a new sidecar, which remembers no tokens or tags of the same images. */
+  fresh?: boolean;
   /** Returns the milliseconds, and throws on a wrong result. */
   run(round: Round): Promise<number>;
 }

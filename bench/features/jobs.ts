@@ -63,7 +63,7 @@ function outfitsOf(round: Round): string[][] {
   );
 }
 
-/** Activation is what starts the job, so that nearly every tag changes to the shop's own names. */
+/** Activating the shop's own model starts the job, and gives it tags to change. */
 async function activateColors(round: Round): Promise<string> {
   const { model } = earlier(round, "train_color");
   const path = `/_lookalike/profiles/${round.shop.name}/color/models/${model}/activate`;

@@ -7,9 +7,10 @@ import { messageOf } from "../../sidecar/errors.ts";
 import { readDataSet, spread } from "../data-set.ts";
 import { serveImages } from "../image-host.ts";
 import { setStage } from "../stage.ts";
-import { commands } from "./commands.ts";
+import { backups } from "./backups.ts";
 import { documents } from "./documents.ts";
 import type { Feature, Round } from "./feature.ts";
+import { imports } from "./imports.ts";
 import { jobs, leaving } from "./jobs.ts";
 import { withPeakMemory } from "./memory.ts";
 import { routes } from "./routes.ts";
@@ -18,7 +19,7 @@ import { embedPhotos, fillCache, makeShop, openShop, PHOTOS, type Shop } from ".
 import { type Measured, rowOf, SCALE } from "./verdict.ts";
 
 /** In the order that they run. Each starts on a fresh sidecar. */
-const PARTS = { jobs, searches: [...searches, ...routes], documents, commands, leaving };
+const PARTS = { jobs, searches: [...searches, ...routes], documents, imports, backups, leaving };
 const UNWATCHED = { LOOKALIKE_WATCH_SECONDS: "0", LOOKALIKE_REPAIR_SECONDS: "0" };
 /** So that every share of a shop is a whole number. */
 const SIZE_STEP = 200;
@@ -49,9 +50,10 @@ const stage = await setStage({ dataDir: folder });
 const host = await serveImages(items, stage.imagePort);
 
 async function measure(features: Feature[], round: Round): Promise<Measured[]> {
-  const pid = await stage.restart(UNWATCHED);
+  let pid = 0;
   const measured: Measured[] = [];
-  for (const { name, input, run } of features) {
+  for (const { name, input, fresh, run } of features) {
+    if (fresh || !pid) pid = await stage.restart(UNWATCHED);
     const { value: ms, ...memory } = await withPeakMemory(pid, () =>
       run(round).catch((error) => {
         console.error(`${name} failed: ${messageOf(error)}`);

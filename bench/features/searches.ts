@@ -1,3 +1,4 @@
+import { command } from "./command.ts";
 import { expectCount, type Feature, listOf, products, type Round, requestMs } from "./feature.ts";
 
 const PAGE = 24;
@@ -76,6 +77,18 @@ export const searches: Feature[] = [
         (at) => [`/${shop.name}/_count`, { query: like(at) }],
         ({ count }) => expectCount("products", count, DEFAULT_K),
       ),
+  },
+  {
+    name: "the search command",
+    input: products,
+    time: "flat",
+    memory: "flat",
+    async run({ stage, shop }) {
+      const flags = ["--index", shop.name, "--size", `${PAGE}`, "--url", stage.client.url];
+      const [ms, { stdout }] = await command("search", "--id", "1", "--json", ...flags);
+      fillsPage({ hits: { hits: JSON.parse(stdout) } });
+      return ms;
+    },
   },
   ofRequest("like and unlike", () => `${USUAL.examples} examples`, examples),
   ofRequest(

@@ -3,8 +3,8 @@ import type { Feature, Need } from "./feature.ts";
 export const SCALE = 10;
 /** With room for the noise of one run. */
 const MOST_GROWTH: Record<Need, number> = { flat: 2, linear: 1.5 * SCALE };
-/** A heap grows by about this much under load, with nothing held. */
-const HEAP_SLACK_MB = 100;
+/** The garbage that a heap gathers under a lasting load comes close to this. */
+const HEAP_SLACK_MB = 200;
 
 export interface Measured {
   input: string;
