@@ -419,6 +419,15 @@ describe("brands", () => {
     );
   });
 
+  it("counts a product once during a rebuild, and another one with its id too", async () => {
+    await shop.profile("rebuilt", { ...boutiqueProfile, indices: ["rebuilt-*"] });
+    const [first, ...rest] = products;
+    await load(shop.call, "rebuilt-1", products);
+    await load(shop.call, "rebuilt-2", [{ ...first, description: "Another product" }, ...rest]);
+    const result = await done({ ...train, profile: "rebuilt" });
+    expect(result.products).toBe(products.length + 1);
+  });
+
   it("finds terms that only a few of a large brand's products have", async () => {
     const range = (brand, usual, rare) =>
       Array.from({ length: 100 }, (_, at) => ({

@@ -1,13 +1,10 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Client } from "@elastic/elasticsearch";
 import { z } from "zod";
 import { DEFAULT_MIN_PRODUCTS, type Learnt } from "../../brands/learn.ts";
-import type { Source } from "../../catalogue/entries.ts";
 import { entryBeside } from "../../child-process.ts";
-import { openPointInTime, type Page, pagesInOrder } from "../../cluster/point-in-time.ts";
 import { LookalikeError } from "../../errors.ts";
-import { rewriteOptions, type Target, targetsOf } from "../../indexing/background/job-targets.ts";
+import { rewriteOptions, targetsOf } from "../../indexing/background/job-targets.ts";
 import { inTurns } from "../../indexing/in-turns.ts";
 import { runInChild } from "../../jobs/child.ts";
 import { type JobContext, type JobType, seedOption } from "../../jobs/job-type.ts";
@@ -16,9 +13,9 @@ import { wholeShelf } from "../outfits/lesson.ts";
 import type { Parts } from "../parts.ts";
 import type { BrandReport } from "../reports.ts";
 import { seenProducts } from "./similar.ts";
+import { sourcePages } from "./source-pages.ts";
 import { brandFieldsOf, productTexts } from "./texts.ts";
 
-const PAGE_SIZE = 1_000;
 /** Their text waits in a file, of at most 2,000 characters a product. */
 const MAX_PRODUCTS = 20_000_000;
 
@@ -35,28 +32,6 @@ const trainOptions = rewriteOptions.pick({ index: true, query: true }).extend({
   activate: z.boolean().optional(),
 });
 type TrainOptions = z.infer<typeof trainOptions>;
-
-async function* sourcePages(
-  client: Client,
-  { index, query }: Target,
-  { fields, signal }: { fields: string[]; signal: AbortSignal },
-): AsyncGenerator<(Source | undefined)[]> {
-  const { pit, close } = await openPointInTime(client, index.name, signal);
-  const shared = {
-    query,
-    _source: fields,
-    track_total_hits: false,
-    allow_partial_search_results: false,
-  };
-  const search = async (page: Page) =>
-    (await client.search<Source>({ ...shared, ...page, pit }, { signal })).hits.hits;
-  try {
-    for await (const hits of pagesInOrder(search, { pageSize: PAGE_SIZE }))
-      yield hits.map(({ _source }) => _source);
-  } finally {
-    await close();
-  }
-}
 
 export function createTrainBrandsJob({
   background,
@@ -79,8 +54,9 @@ export function createTrainBrandsJob({
     const { fields, targets, total } = await targetsFor(options, layout);
     const reading = { fields: [fields.brand, ...fields.texts], signal };
     let done = 0;
-    for (const target of targets) {
-      for await (const page of sourcePages(background.client, target, reading)) {
+    for (const [at, target] of targets.entries()) {
+      const earlier = targets.slice(0, at);
+      for await (const page of sourcePages(background.client, target, { ...reading, earlier })) {
         const products = await inTurns(page, (source) => productTexts(fields, source));
         yield products
           .flat()
