@@ -21,7 +21,7 @@ async function importing({ stage, shop, folder }: Round, format: string, text: s
   const [file, index] = [join(folder, `catalogue.${format}`), `${shop.name}-import`];
   await writeFile(file, text);
   const done = await command("import", file, "--index", index, "--json", "--url", stage.client.url);
-  await stage.direct("DELETE", `/${index}?ignore_unavailable`);
+  await stage.direct("DELETE", `/${index}?ignore_unavailable=true`);
   return done;
 }
 
