@@ -66,7 +66,7 @@ export function filtersFor(products: Product[]): Filter[] {
   return [{ name: "none", queries: [], passing: products }, ...filters];
 }
 
-export const clauseSearch = (vector: number[], filter: object[], rest: object = {}): string =>
+const clauseSearch = (vector: number[], filter: object[], rest: object = {}): string =>
   JSON.stringify({
     size: K,
     _source: false,

@@ -13,6 +13,7 @@ import { readSettings } from "../sidecar/settings.ts";
 
 export const INDEX = "bench";
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const PATIENT = { headersTimeout: 0 };
 const ADMIN_TOKEN = "bench";
 
 export interface Answer {
@@ -24,7 +25,7 @@ export interface Answer {
 export type Send = (
   method: "GET" | "PUT" | "POST" | "DELETE",
   path: string,
-  body?: string,
+  body?: string | Buffer,
 ) => Promise<Answer>;
 
 export interface Stage {
@@ -60,7 +61,7 @@ export async function setStage(
   const dataDir = options.dataDir ?? (await mkdtemp(join(tmpdir(), "lookalike-bench-")));
   const [port, imagePort] = [await getPort(), await getPort()];
   const url = `http://127.0.0.1:${port}`;
-  const [enginePool, sidecarPool] = [new Pool(engine.url), new Pool(url)];
+  const [enginePool, sidecarPool] = [new Pool(engine.url, PATIENT), new Pool(url, PATIENT)];
   const through = sender(sidecarPool);
   let sidecar: ResultPromise | undefined;
 
