@@ -7,11 +7,14 @@ interface Entry<Value> {
   askedAt: number;
   /** Unknown until the value has loaded. */
   lifeMs?: number;
+  loaded?: Value;
   renewing?: boolean;
 }
 
 export interface RecentCache<Value> {
   get(key: string, load: () => Promise<Value>): Promise<Value>;
+  /** What `get` would give at once, if anything. */
+  ready(key: string, load: () => Promise<Value>): Value | undefined;
   clear(): void;
 }
 
@@ -24,18 +27,17 @@ export function createRecentCache<Value>(lifeMs: (value: Value) => number): Rece
 
   function start(load: () => Promise<Value>): Entry<Value> {
     const entry: Entry<Value> = { askedAt: performance.now(), value: load() };
-    entry.value.then(lifeMs, () => 0).then((life) => Object.assign(entry, { lifeMs: life }));
+    entry.value.then(
+      (loaded) => Object.assign(entry, { loaded, lifeMs: lifeMs(loaded) }),
+      () => Object.assign(entry, { lifeMs: 0 }),
+    );
     return entry;
   }
 
-  function get(key: string, load: () => Promise<Value>): Promise<Value> {
+  function living(key: string, load: () => Promise<Value>): Entry<Value> | undefined {
     const known = entries.get(key);
     const spent = known ? (performance.now() - known.askedAt) / (known.lifeMs ?? Infinity) : 1;
-    if (!known || !(spent < 1)) {
-      const entry = start(load);
-      entries.set(key, entry);
-      return entry.value;
-    }
+    if (!known || !(spent < 1)) return undefined;
     if (spent > 0.5 && !known.renewing) {
       known.renewing = true;
       const renewed = start(load);
@@ -45,8 +47,14 @@ export function createRecentCache<Value>(lifeMs: (value: Value) => number): Rece
         () => {},
       );
     }
-    return known.value;
+    return known;
   }
 
-  return { get, clear: () => entries.clear() };
+  function get(key: string, load: () => Promise<Value>): Promise<Value> {
+    const entry = living(key, load) ?? start(load);
+    entries.set(key, entry);
+    return entry.value;
+  }
+
+  return { get, ready: (key, load) => living(key, load)?.loaded, clear: () => entries.clear() };
 }

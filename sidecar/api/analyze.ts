@@ -13,7 +13,7 @@ import { cropSchema } from "../search/crop.ts";
 import { imageToEmbed, type Photo } from "../search/query-vector.ts";
 import type { FindTarget } from "../search/targets.ts";
 import type { Tags } from "../tagging/tags.ts";
-import { encode } from "../tokens/codebook.ts";
+import { encode } from "../tokens/distances.ts";
 import { roundedVector } from "../tokens/vectors.ts";
 import { createRoutes, json, type Routes } from "./routing.ts";
 import { timed } from "./timed.ts";
@@ -92,7 +92,7 @@ export function analyzeRoutes(parts: Parts): Routes {
     const embedded = await images.embedded(imageToEmbed(target, photoIn(plain ?? raw)), timer);
     const vector = roundedVector(embedded.vector);
     const { codebook } = target.space;
-    const tokens = codebook ? encode(codebook, new Float32Array(vector)).map(String) : [];
+    const tokens = codebook ? (await encode([codebook], [vector])).flat().map(String) : [];
     const product = findProduct(embedded.picture, embedded.patches);
     const guess = tags.judge(target.layout, [{ colors: describeColors(product), vector }]);
     const color = { ...guess, palette: paletteOf(product) };

@@ -1,9 +1,11 @@
 import { z } from "@hono/zod-openapi";
 import { profileSummary } from "../changes/summaries.ts";
 import { explained } from "../cluster/client.ts";
+import { dialectFor, supportedEngine } from "../cluster/engine.ts";
 import type { Background } from "../indexing/background/background.ts";
 import { countStates } from "../indexing/background/states.ts";
 import { type Profile, profileDefinition, profileName } from "../profiles/profile.ts";
+import { sortedTemplate } from "../profiles/template.ts";
 import { templateWithoutSecrets } from "../secrets.ts";
 import { versionings } from "../store/schema.ts";
 import { countTags } from "../tagging/tag-counts.ts";
@@ -92,6 +94,26 @@ export function profileRoutes(background: Background, tagging: Tagging): Routes 
         { indices: await Promise.all(counting).catch(explained("count the products")) },
         200,
       );
+    },
+  );
+
+  routes.openapi(
+    {
+      method: "get",
+      path: "/{name}/template",
+      summary: "Get a component template that sorts new indices by cell, for faster searches",
+      request: { params },
+      responses: {
+        200: json(
+          z.object({ template: z.object({ settings: z.any(), mappings: z.any() }) }),
+          "The body for PUT /_component_template/{name}",
+        ),
+      },
+    },
+    async (context) => {
+      const layout = registry.existing(context.req.valid("param").name);
+      const dialect = dialectFor(await supportedEngine(client));
+      return context.json({ template: sortedTemplate(layout, dialect) }, 200);
     },
   );
 

@@ -3,7 +3,6 @@
 import { mean } from "simple-statistics";
 import { readFloats, runTask } from "../jobs/child.ts";
 import { quantisationError } from "../tokens/health.ts";
-import { openNearestCentroids } from "../tokens/nearest-centroids.ts";
 import { trainFast } from "../tokens/train-fast.ts";
 import { rowsOf } from "../tokens/vectors.ts";
 import type { Lesson, Trained } from "./train-job.ts";
@@ -14,9 +13,7 @@ await runTask<Lesson, Trained>(
     // Evenly, so that every index has its part among them.
     const isHeld = (_: unknown, at: number): boolean => (at * heldOut) % rows.length < heldOut;
     const seen = rows.filter((row, at) => !isHeld(row, at));
-    const codebook = await trainFast(await openNearestCentroids(), seen, training, (round) =>
-      progress(round / training.rounds),
-    );
+    const codebook = await trainFast(seen, training, (round) => progress(round / training.rounds));
     if (heldOut === 0) return { codebook };
     const errorOf = (vectors: Float32Array[]): number =>
       mean(vectors.map((vector) => quantisationError(codebook, vector)));

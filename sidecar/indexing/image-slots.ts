@@ -1,39 +1,33 @@
-import { LRUCache } from "lru-cache";
 import type { Space, StoredSlot } from "../profiles/stored-shape.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
-import { encode } from "../tokens/codebook.ts";
+import { encode } from "../tokens/distances.ts";
 import { roundedVector } from "../tokens/vectors.ts";
 import type { SealOf } from "./seals.ts";
 import type { ImageSource } from "./sources.ts";
 
-/** About 200,000 images, with one token each. */
-const REMEMBERED_TOKEN_BYTES = 32 * 2 ** 20;
-const BYTES_AN_ENTRY = 160;
-
-/** From the rounded values, so that a vector read back from the cluster gets the same tokens. */
-export function tokensOf({ written }: Space, rounded: number[]): number[] | undefined {
-  if (written.length === 0) return undefined;
-  const vector = new Float32Array(rounded);
-  return written.flatMap((codebook) => encode(codebook, vector));
+/**
+ * Sets the tokens of the slots that have a vector. They come from its rounded values, so that a
+ * vector read back from the cluster gets the same ones.
+ */
+export async function addTokens({ written }: Space, slots: Iterable<StoredSlot>): Promise<void> {
+  if (written.length === 0) return;
+  const holders = [...slots].filter(({ vector }) => vector);
+  const tokens = await encode(
+    written,
+    holders.map(({ vector }) => vector as number[]),
+  );
+  for (const [at, slot] of holders.entries()) slot.tokens = tokens[at];
 }
 
-/** Makes the slot of an image whose vector is known. */
-export function createImageSlotMaker(
+/** The slot of an image whose vector is known, but for its tokens. */
+export function imageSlot(
   sealOf: SealOf,
-): (space: Space, source: ImageSource, record: ImageRecord) => StoredSlot {
-  // Encoding would take more time than all else, when a catalogue is sent again.
-  const remembered = new LRUCache<string, number[]>({
-    maxSize: REMEMBERED_TOKEN_BYTES,
-    sizeCalculation: (tokens) => BYTES_AN_ENTRY + 8 * tokens.length,
-  });
-
-  return (space, { url, fingerprint }, record) => {
-    const { colors, digest, etag, modified } = record;
-    const vector = roundedVector(record.vector);
-    const seal = sealOf(space, url, { ...record, vector: new Float32Array(vector) });
-    const key = [seal, ...space.written.map(({ id }) => id)].join();
-    const tokens = remembered.get(key) ?? tokensOf(space, vector);
-    remembered.set(key, tokens);
-    return { source: fingerprint, colors, digest, etag, modified, seal, tokens, vector };
-  };
+  space: Space,
+  { url, fingerprint }: ImageSource,
+  record: ImageRecord,
+): StoredSlot {
+  const { colors, digest, etag, modified } = record;
+  const vector = roundedVector(record.vector);
+  const seal = sealOf(space, url, { ...record, vector: new Float32Array(vector) });
+  return { source: fingerprint, colors, digest, etag, modified, seal, vector };
 }

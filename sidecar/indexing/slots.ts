@@ -11,7 +11,7 @@ import { ClusterRefusal, type Post } from "../proxy/caller.ts";
 import { decode, type Json, unlessMalformed } from "../proxy/json-spans.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import { roundedVector, unitVector } from "../tokens/vectors.ts";
-import { createImageSlotMaker, tokensOf } from "./image-slots.ts";
+import { addTokens, imageSlot } from "./image-slots.ts";
 import { eachInTurns, inTurns } from "./in-turns.ts";
 import { type FindReusable, type HeldRecord, recordIn } from "./reuse.ts";
 import { createSealer } from "./seals.ts";
@@ -84,8 +84,7 @@ function ownSlot(
     const kept =
       stored?.vector?.length === space.dims ? new Float32Array(stored.vector) : undefined;
     const same = kept?.every((value, at) => Math.abs(value - (vector[at] as number)) < 2e-6);
-    const rounded = roundedVector(kept && same ? kept : vector);
-    return { tokens: tokensOf(space, rounded), vector: rounded };
+    return { vector: roundedVector(kept && same ? kept : vector) };
   } catch (error) {
     return { error: errorBody(error).error.reason };
   }
@@ -99,7 +98,6 @@ export function createSlotFiller(
   sealKey: string,
 ): FillSlots {
   const sealOf = createSealer(sealKey);
-  const imageSlot = createImageSlotMaker(sealOf);
   const sealedIn = (space: Space) => (url: string, record: HeldRecord) =>
     record.seal === sealOf(space, url, record);
 
@@ -181,7 +179,7 @@ export function createSlotFiller(
         }
       }
       if (record) {
-        const held = slotsByRecord.get(record) ?? imageSlot(space, source, record);
+        const held = slotsByRecord.get(record) ?? imageSlot(sealOf, space, source, record);
         slotsByRecord.set(record, held);
         // A document's own vector serves it whoever wrote it, but gains no seal by that.
         const kept = record === own ? { ...held, seal: own.seal } : held;
@@ -211,7 +209,9 @@ export function createSlotFiller(
       return filled;
     }
 
-    return Promise.all(await inTurns(subjects, fill));
+    const all = await Promise.all(await inTurns(subjects, fill));
+    await addTokens(space, new Set(all.flatMap(({ slots }) => Object.values(slots))));
+    return all;
   };
 }
 

@@ -25,6 +25,8 @@ export interface Lookup {
   covered: CoveredIndex[];
   /** True also for an index that has left its profile, as after an alias swap. */
   holdsPrivateFields?: boolean;
+  /** Whether all that it stands for is one shard. */
+  oneShard?: boolean;
   /** Where a write to the name lands, when that index is covered. */
   writeIndex?: CoveredIndex;
   /** The profile for writes to the name, also when the index is yet to be created. */
@@ -34,6 +36,8 @@ export interface Lookup {
 /** Answers which profile covers the indices behind a name, an alias or a pattern. */
 export interface Coverage {
   recent(expression: string): Promise<Lookup>;
+  /** The same, if it takes no waiting. */
+  ready(expression: string): Lookup | undefined;
   current(expression: string): Promise<Lookup>;
   forget(): void;
 }
@@ -78,6 +82,7 @@ export function createCoverage(client: Client, registry: Registry): Coverage {
       found: "some",
       covered,
       holdsPrivateFields,
+      oneShard: indices.length === 1 && indices[0]?.shards === 1,
       writeIndex,
       writeLayout: writeIndex?.layout,
     };
@@ -86,6 +91,7 @@ export function createCoverage(client: Client, registry: Registry): Coverage {
   return {
     current,
     recent: (expression) => lookups.get(expression, () => current(expression)),
+    ready: (expression) => lookups.ready(expression, () => current(expression)),
     forget: lookups.clear,
   };
 }

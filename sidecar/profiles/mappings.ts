@@ -1,11 +1,12 @@
 import type { Client, estypes } from "@elastic/elasticsearch";
 import { clusterError, reasonOf, statusOf } from "../cluster/client.ts";
+import type { Dialect } from "../cluster/engine.ts";
 import { fieldAt } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Coverage, CoveredIndex } from "./coverage.ts";
 import { dialectOf } from "./dialect.ts";
 import { copiesMapping, INDEXED, indexedMapping, STATUS, STATUS_FIELDS } from "./status-fields.ts";
-import { mappingOf, PRIVATE, ROOT, styleField } from "./stored-shape.ts";
+import { mappingOf, PRIVATE, ROOT, type Space, styleField } from "./stored-shape.ts";
 
 interface Options {
   beforeWrite?: boolean;
@@ -62,13 +63,12 @@ const isLeftToChance = ({ mapping }: CoveredIndex, field: string): boolean =>
   !fieldAt(mapping, field) &&
   !/"(dense|knn)_vector"/.test(JSON.stringify(mapping.dynamic_templates ?? []));
 
-function addedFields(
-  index: CoveredIndex,
+export function addedFields(
+  space: Space,
   slots: string[],
-  withStyles: boolean,
+  { dialect, withStyles, isNew }: { dialect: Dialect; withStyles: boolean; isNew: boolean },
 ): Record<string, estypes.MappingProperty> {
-  const dialect = dialectOf(index);
-  const root = mappingOf(index.layout.space, slots, dialect, withStyles);
+  const root = mappingOf(space, slots, dialect, withStyles);
   // An engine of the script dialect may have no `passthrough`.
   if (dialect === "script")
     return { [ROOT]: { ...root, properties: { ...STATUS_FIELDS, ...root.properties } } };
@@ -77,7 +77,7 @@ function addedFields(
     [ROOT]: {
       ...root,
       // A synthetic source would lose the public keys. The cluster takes this for a new object only.
-      ...(!fieldAt(index.mapping, ROOT) && { synthetic_source_keep: "all" }),
+      ...(isNew && { synthetic_source_keep: "all" }),
       properties: { [PRIVATE]: { properties: { ...properties, [STATUS]: copiesMapping } } },
     },
     [INDEXED]: indexedMapping,
@@ -103,8 +103,13 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     const lacksStyles = wantsStyles && !fieldAt(index.mapping, styleField(space, "a", "stamp"));
     // As after a copy of the mapping that left it out. A strict index would refuse every product.
     const lacksStatus = dialectOf(index) === "knn" && !fieldAt(index.mapping, INDEXED);
-    if (slots.length > index.slots.length || !mappedByUs || lacksStyles || lacksStatus)
-      Object.assign(properties, addedFields(index, slots, wantsStyles));
+    if (slots.length > index.slots.length || !mappedByUs || lacksStyles || lacksStatus) {
+      const [dialect, isNew] = [dialectOf(index), !fieldAt(index.mapping, ROOT)];
+      Object.assign(
+        properties,
+        addedFields(space, slots, { dialect, withStyles: wantsStyles, isNew }),
+      );
+    }
     if (options?.beforeWrite && profile.vector && isLeftToChance(index, profile.vector.field)) {
       // Left to dynamic mapping, the shop's vectors would get an HNSW graph that nothing uses.
       properties[profile.vector.field] = { type: "object", enabled: false };

@@ -111,9 +111,10 @@ export function createUpstream(
     // A write that outlasted the drain has had its images cut off, and must not be stored so.
     if (closed) throw new LookalikeError("cluster_unavailable", "the sidecar is stopping");
     const isStreamed = call.body !== undefined && !Buffer.isBuffer(call.body);
-    const repeatable = !isStreamed && isRepeatable(call.method, call.target);
-    let failure: unknown;
     const candidates = inTurn();
+    const repeatable =
+      candidates.length > 1 && !isStreamed && isRepeatable(call.method, call.target);
+    let failure: unknown;
     for (const node of candidates) {
       try {
         // The last may only be slow, and no other is left to take the request.

@@ -69,19 +69,20 @@ export async function prepareSearch(
   // Another profile's index may have fields of the same names.
   if (clause.profile) required.push({ terms: { _index: target.indices.map(({ name }) => name) } });
 
-  const { space, slots } = target;
+  const { space, slots, oneShard } = target;
   const dialects = dialectsOf(target.indices);
   const minSimilarity = clause.min_similarity;
+  const where = { space, slots, dialects, oneShard, minSimilarity, required, excluded };
   if (style) {
     required.push(...style.required);
     excluded.push(...style.excluded);
-    const search = { ...style, space, slots, dialects, minSimilarity, required, excluded };
+    const search = { ...style, ...where };
     // The field holds floats, so a scan of it is exact as it stands.
     return async (k) => ({ ...search, k, plan: { name: "exact", depth: k } });
   }
   return async (k) => {
     const wish = { vector, k, narrowing, caller: view, pinned: scope.sections?.pit !== undefined };
     const plan = clause.exact ? exactPlan : await planner.choose(target, wish);
-    return { space, slots, dialects, vector, k, minSimilarity, required, excluded, plan };
+    return { ...where, vector, k, plan };
   };
 }

@@ -1,6 +1,7 @@
 /** How a search for neighbours is spelt: with `knn`, or with a script in its place. */
 import type { Dialect } from "../cluster/engine.ts";
 import { vectorFields } from "../profiles/dialect.ts";
+import { quickJson } from "../profiles/quick-json.ts";
 import { type Space, slotField } from "../profiles/stored-shape.ts";
 import { RawJson } from "../proxy/splice.ts";
 import { type Codebook, firstPosition } from "../tokens/codebook.ts";
@@ -21,6 +22,7 @@ export interface NeighbourSearch extends Filter {
   slots: string[];
   /** Of the indices that are searched. */
   dialects: Dialect[];
+  oneShard?: boolean;
   /** Searched in place of the slots, as one vector for the whole product. */
   vectorField?: string;
   vector: ArrayLike<number>;
@@ -59,7 +61,9 @@ export const lacksTokens = (space: Space, slots: string[], codebook: Codebook): 
 function candidates(space: Space, slot: string, { probes }: Plan): unknown[] {
   if (!probes) return [];
   const field = slotField(space, slot, "tokens");
-  const positions = probes.tokens.map((tokens) => ({ terms: { [field]: tokens } }));
+  const positions = probes.tokens.map((tokens) => ({
+    terms: { [field]: new RawJson(`[${tokens}]`) },
+  }));
   const probed = { bool: { should: positions, minimum_should_match: probes.t } };
   // An image that this codebook did not encode is always a candidate.
   const unencoded = { bool: { must_not: hasTokens(space, slot, probes.codebook) } };
@@ -69,7 +73,7 @@ function candidates(space: Space, slot: string, { probes }: Plan): unknown[] {
 /** One for each slot. The same object serves as a `knn` query and as a `knn` section. */
 export function knnBySlot(search: NeighbourSearch): Scoring[] {
   const { space, k, minSimilarity, required, excluded, plan } = search;
-  const vector = new RawJson(JSON.stringify(roundedVector(search.vector)));
+  const vector = new RawJson(quickJson(roundedVector(search.vector)));
   const exclusions = excluded.length > 0 ? [{ bool: { must_not: excluded } }] : [];
   const slots = search.vectorField ? search.slots.slice(0, 1) : search.slots;
   return slots.map((slot) => ({

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Codebook } from "../tokens/codebook.ts";
-import { chooseProbes } from "../tokens/probes.ts";
+import { distancesToCells } from "../tokens/distances.ts";
+import { chooseProbes, type Enough } from "../tokens/probes.ts";
 import { MAX_K } from "./clause.ts";
 
 /** Audits measure precision at this many neighbours, so they vouch for no larger search. */
@@ -8,6 +9,8 @@ export const AUDITED_K = 100;
 
 /** Past this share of the images, a scan is about as fast. */
 export const MAX_SHARE = 0.5;
+/** Reading a posting that the filter then drops costs about this much of scoring an image. */
+const POSTING_COST = 0.25;
 /** The cluster takes 1,024 clauses or more, and the caller's own query needs some. */
 const MAX_PROBE_CLAUSES = 800;
 
@@ -23,7 +26,11 @@ export interface Plan {
 /** What the tuner chooses. */
 export const probeSettings = z.strictObject({
   codebook: z.int(),
-  share: z.number().positive().max(MAX_SHARE).describe("Of the images, in each position's probes."),
+  share: z
+    .number()
+    .positive()
+    .max(MAX_SHARE)
+    .describe("Of the images, in each position's probes of the usual query."),
   t: z.int().min(1).describe("The positions in which a candidate must match."),
   oversample: z.number().min(1).max(10).describe("Candidates rescored for each neighbour."),
 });
@@ -32,8 +39,9 @@ export type ProbeSettings = z.infer<typeof probeSettings>;
 export interface Probing extends ProbeSettings {
   /** With tokens, when it was measured. */
   images: number;
-  /** Queries further from the index than the measured ones are scanned instead. */
-  maxReach: number;
+  enough: Enough;
+  /** Without `enough.certainty`, queries further from the index than the measured ones are scanned. */
+  maxReach?: number;
 }
 
 /** What has been shown to hold on one index, with one codebook. */
@@ -66,22 +74,37 @@ export const fitsOneQuery = ({ m }: Codebook, slots: string[]): boolean =>
 /** Below this selectivity, probing would read more postings than the filter leaves images. */
 export const narrowestFilter = ({ share }: ProbeSettings): number => share ** (2 / 3);
 
-/** Undefined where the query should not probe. */
-export function probingPlan(
+/** Undefined where the measurements say nothing of the query. */
+export async function probingPlan(
   probing: Probing,
   codebook: Codebook,
   census: Census,
   vector: Float32Array,
-): Plan | undefined {
-  const left = Math.min(1, census.images / probing.images);
-  if (left < narrowestFilter(probing)) return undefined;
+): Promise<Plan | undefined> {
+  const { images, enough, maxReach = Infinity } = probing;
+  const left = Math.min(1, census.images / images);
   // Among fewer images the neighbours lie further out. The share that they need was measured to
   // grow with about the cube root of the thinning, so the square root is on the safe side.
-  const candidates = (probing.share / Math.sqrt(left)) * census.images;
-  const { tokens, reach, crowd } = chooseProbes(codebook, vector, census.imagesInCell, candidates);
-  if (reach > probing.maxReach) return undefined;
+  const candidates = (enough.candidates / Math.sqrt(left || 1)) * (census.images / images);
+  // A larger index needs about as many more images as it has grown.
+  const certainty = enough.certainty && enough.certainty * Math.max(1, census.images / images);
+  const distances = await distancesToCells(codebook, vector);
+  const narrow = left < narrowestFilter(probing);
+  const wanted = narrow ? { candidates: 0 } : { candidates, certainty };
+  const { tokens, held, reach, crowd } = chooseProbes(
+    codebook,
+    distances,
+    census.imagesInCell,
+    wanted,
+  );
+  if (maxReach < Infinity && (narrow || reach > maxReach)) return undefined;
   // int8 scores cannot tell near-duplicates apart, so a crowded cell is rescored as deeply as a scan.
   const depth = Math.min(probing.oversample * AUDITED_K + crowd, scanPlan(AUDITED_K).depth);
+  const dropped = ((tokens[0]?.length ?? 0) * (images * (1 - left))) / codebook.k;
+  const work = (held + POSTING_COST * dropped) / census.images;
+  // The usual query always probes: tuning has timed that, or was told not to.
+  if (narrow || (certainty && work > Math.max(MAX_SHARE, 2 * probing.share)))
+    return { name: "scan", depth: Math.min(depth + AUDITED_K, scanPlan(AUDITED_K).depth) };
   return { name: "probe", depth, probes: { codebook, tokens, t: probing.t } };
 }
 

@@ -3,7 +3,7 @@ import type { Layout } from "../profiles/stored-shape.ts";
 import type { PlanStore } from "../store/plans.ts";
 import type { ProbeSettings, ProvenProbing } from "./plans.ts";
 
-const VERSION = 2;
+const VERSION = 3;
 
 /** What has been shown to hold on one index, with the vectors of one model. */
 export interface Proven {

@@ -11,6 +11,7 @@ export interface Readable {
   covered: CoveredIndex[];
   /** The profile of an index that is yet to be made. The cluster reports that it is missing. */
   planned?: Layout;
+  oneShard?: boolean;
 }
 
 type Find = (caller: Caller, expression: string) => Promise<Readable>;
@@ -32,7 +33,8 @@ const namesIn = (expression: string): string[] =>
 
 export function createReadableFinder(coverage: Coverage, rights: Rights): ReadableFinder {
   async function lookUp({ timer }: Caller, expression: string): ReturnType<Coverage["recent"]> {
-    const recent = await timer.during("cluster", coverage.recent(expression));
+    const recent =
+      coverage.ready(expression) ?? (await timer.during("cluster", coverage.recent(expression)));
     return recent.covered.length > 0
       ? recent
       : timer.during("cluster", coverage.current(expression));
@@ -40,9 +42,9 @@ export function createReadableFinder(coverage: Coverage, rights: Rights): Readab
 
   async function ofName(caller: Caller, name: string): Promise<Readable> {
     if (!(await rights(caller, [name], "read"))) throw forbidden(name);
-    const { found, covered, writeLayout } = await lookUp(caller, name);
+    const { found, covered, writeLayout, oneShard } = await lookUp(caller, name);
     if (found === "hidden" && writeLayout) throw hiddenFromSidecar(name);
-    if (found !== "none") return { covered };
+    if (found !== "none") return { covered, oneShard };
     if (writeLayout) return { covered, planned: writeLayout };
     const reason = `no profile covers [${name}], and there is no index of that name`;
     throw new LookalikeError("no_profile", reason);

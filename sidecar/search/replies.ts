@@ -37,7 +37,8 @@ export function createReplyEditor(coverage: Coverage, registry: Registry): Reply
     if (registry.all().length === 0) return undefined;
     // Looking through a reply costs less than resolving a pattern, and changes no other index's.
     if (expression === undefined || !isPlainName(expression)) return withoutPrivateFields;
-    const lookup = await timer.during("cluster", lookUp(expression));
+    const lookup =
+      coverage.ready(expression) ?? (await timer.during("cluster", lookUp(expression)));
     const uncovered = lookup && !lookup.holdsPrivateFields && !lookup.writeLayout;
     return uncovered && !expression.includes(":") ? undefined : withoutPrivateFields;
   };

@@ -92,10 +92,11 @@ export function createClauseRewriter(parts: Parts): Rewrite {
           : nearest(scope, search));
         return replace(found.query, toJson(substitute(neighbours, search, found, clause)));
       }
-      // The `knn` section counts `k` over all shards, which saves a request.
-      const [knn] = knnBySlot(search);
+      const knn = toJson({ ...knnBySlot(search)[0], boost: clause.boost });
       const { keyStart, end } = sections.find(({ key }) => key === "query") as Member;
-      return { start: keyStart, end, text: `"knn":${toJson({ ...knn, boost: clause.boost })}` };
+      // The `knn` section counts `k` over all shards, which saves a request but costs a phase.
+      const text = search.oneShard ? `"query":{"knn":${knn}}` : `"knn":${knn}`;
+      return { start: keyStart, end, text };
     });
     return { body: edited(body, await Promise.all(edits)), plans };
   };

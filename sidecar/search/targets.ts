@@ -18,6 +18,8 @@ export interface Target {
   indices: CoveredIndex[];
   /** Every slot that one of the indices maps. */
   slots: string[];
+  /** Whether the search can reach only one shard. */
+  oneShard?: boolean;
   /** An alias, routing or a point in time may leave documents out. */
   filtered: boolean;
   /** Absent on an admin route. */
@@ -89,7 +91,7 @@ export function createTargetFinder(
     const expression = pinned ? (await indicesOfPointInTime(scope)).join() : scope.index || "_all";
     if (expression === "") return ofEmptyPointInTime(caller, profile);
 
-    const { covered, planned } = await (pinned ? readable.shown : readable.named)(
+    const { covered, planned, oneShard } = await (pinned ? readable.shown : readable.named)(
       caller,
       expression,
     );
@@ -112,6 +114,7 @@ export function createTargetFinder(
       space,
       indices,
       slots,
+      oneShard,
       asker: {
         identity: caller.identity,
         seesIn: (url) => profileShowing(scope, { space, slots, indices }, url),

@@ -65,7 +65,7 @@ export const firstPosition = (codebook: Codebook): { gte: number; lt: number } =
   lt: firstToken(codebook) + codebook.k,
 });
 
-/** Squared distances from one subvector to each centroid of its position. */
+/** Squared distances from one subvector to each centroid of its position, with no runtime to load. */
 export function distancesTo(
   codebook: Omit<Codebook, "id">,
   vector: Float32Array,
@@ -106,12 +106,4 @@ export function nearestCentroid(distances: Float32Array): number {
     if ((distances[centroid] as number) < (distances[nearest] as number)) nearest = centroid;
   }
   return nearest;
-}
-
-/** One token a position. */
-export function encode(codebook: Codebook, vector: Float32Array): number[] {
-  return Array.from({ length: codebook.m }, (_, position) => {
-    const centroid = nearestCentroid(distancesTo(codebook, vector, position));
-    return firstToken(codebook) + position * codebook.k + centroid;
-  });
 }

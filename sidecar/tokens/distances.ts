@@ -1,53 +1,127 @@
-/** Finds the nearest centroid of many vectors by one matrix product. Only child processes load it. */
-import { Tensor } from "onnxruntime-node";
-import { type Codebook, columnsOf } from "./codebook.ts";
-import { integer, openSmallGraph } from "./small-graph.ts";
-import { rowsOf } from "./vectors.ts";
+/**
+ * Compares vectors with all of a codebook's centroids in one matrix product: the row (x, x·x, 1)
+ * times the column (-2c, 1, c·c) is the squared distance from x to c.
+ */
+import type { InferenceSession, Tensor } from "onnxruntime-node";
+import { type Codebook, columnsOf, firstToken } from "./codebook.ts";
+import { openSmallGraph } from "./small-graph.ts";
 
-/** The products of one batch stay within a few megabytes. */
-const PRODUCTS_A_BATCH = 2 ** 20;
+/** A batch holds up the event loop for about a millisecond. */
+const PRODUCTS_A_BATCH = 2 ** 18;
+/** One row takes another kernel, which rounds differently and so might choose another token. */
+const LEAST_BATCH = 2;
 
-export type NearestCentroids = (
-  codebook: Omit<Codebook, "id">,
-  vectors: Float32Array[],
-  position: number,
-) => Promise<Uint32Array>;
-
-/** The nearest centroid c to x has the greatest x·c - c·c / 2. */
-const INPUTS = ["rows", "centroids", "offsets"];
 const GRAPH = [
-  { opType: "Gemm", input: INPUTS, output: ["scores"], attribute: [integer("transB", 1)] },
-  { opType: "ArgMax", input: ["scores"], output: ["nearest"], attribute: [integer("axis", 1)] },
+  { opType: "MatMul", input: ["rows", "columns"], output: ["scores"] },
+  { opType: "ArgMin", input: ["scores"], output: ["nearest"], attributes: { axis: 2 } },
 ];
 
-function columns(rows: Float32Array[], { from, to }: { from: number; to: number }): Float32Array {
-  const values = new Float32Array(rows.length * (to - from));
-  let at = 0;
-  for (const row of rows) {
-    for (let column = from; column < to; column++) values[at++] = row[column] as number;
-  }
-  return values;
+/** Its centroids must not change once it has been used here. */
+type Centroids = Omit<Codebook, "id">;
+type Vectors = ArrayLike<number>[];
+
+let runtime: Promise<{ session: InferenceSession; Tensor: typeof Tensor }> | undefined;
+const matrices = new WeakMap<Centroids, Float32Array>();
+
+async function openRuntime(): NonNullable<typeof runtime> {
+  // One thread, which leaves the other cores to searches.
+  const session = await openSmallGraph(GRAPH, ["rows", "columns"], 1);
+  return { session, Tensor: (await import("onnxruntime-node")).Tensor };
 }
 
-export async function openNearestCentroids(): Promise<NearestCentroids> {
-  // One thread, which leaves the other cores to searches.
-  const session = await openSmallGraph(GRAPH, INPUTS, 1);
-  return async (codebook, vectors, position) => {
-    const span = columnsOf(codebook, position);
-    const width = span.to - span.from;
-    const own = columns(rowsOf(codebook.centroids, codebook.dims), span);
-    const halves = Float32Array.from(rowsOf(own, width), (centroid) =>
-      centroid.reduce((sum, value) => sum - (value * value) / 2, 0),
-    );
-    const fixed = { centroids: new Tensor(own, [codebook.k, width]), offsets: new Tensor(halves) };
-    const found = new Uint32Array(vectors.length);
-    const size = Math.ceil(PRODUCTS_A_BATCH / Math.max(codebook.k, width));
-    for (let from = 0; from < vectors.length; from += size) {
-      const batch = vectors.slice(from, from + size);
-      const rows = new Tensor(columns(batch, span), [batch.length, width]);
-      const { nearest } = await session.run({ rows, ...fixed });
-      found.set(Array.from(nearest?.data as BigInt64Array, Number), from);
+/** A narrower position is padded with zeros. */
+const widthOf = ({ dims, m }: Centroids): number => Math.ceil(dims / m) + 2;
+
+function columnsFor(codebook: Centroids): Float32Array {
+  const { dims, m, k, centroids } = codebook;
+  const width = widthOf(codebook);
+  const columns = new Float32Array(m * width * k);
+  for (let position = 0; position < m; position++) {
+    const { from, to } = columnsOf(codebook, position);
+    for (let centroid = 0; centroid < k; centroid++) {
+      const top = position * width * k + centroid;
+      let square = 0;
+      for (let column = from; column < to; column++) {
+        const value = centroids[centroid * dims + column] as number;
+        columns[top + (column - from) * k] = -2 * value;
+        square += value * value;
+      }
+      columns[top + (width - 2) * k] = 1;
+      columns[top + (width - 1) * k] = square;
     }
-    return found;
+  }
+  return columns;
+}
+
+function rowsFor(codebook: Centroids, vectors: Vectors, height: number): Float32Array {
+  const width = widthOf(codebook);
+  const rows = new Float32Array(codebook.m * height * width);
+  for (let position = 0; position < codebook.m; position++) {
+    const { from, to } = columnsOf(codebook, position);
+    for (const [row, vector] of vectors.entries()) {
+      const left = (position * height + row) * width;
+      let square = 0;
+      for (let column = from; column < to; column++) {
+        const value = Math.fround(vector[column] as number);
+        rows[left + column - from] = value;
+        square += value * value;
+      }
+      rows[left + width - 2] = square;
+      rows[left + width - 1] = 1;
+    }
+  }
+  return rows;
+}
+
+async function multiply(
+  codebook: Centroids,
+  vectors: Vectors,
+  height: number,
+  wanted: "scores" | "nearest",
+): Promise<unknown> {
+  runtime ??= openRuntime();
+  const { session, Tensor } = await runtime;
+  if (!matrices.has(codebook)) matrices.set(codebook, columnsFor(codebook));
+  const [{ m, k }, width] = [codebook, widthOf(codebook)];
+  const feeds = {
+    rows: new Tensor(rowsFor(codebook, vectors, height), [m, height, width]),
+    columns: new Tensor(matrices.get(codebook) as Float32Array, [m, width, k]),
   };
+  return (await session.run(feeds, [wanted]))[wanted]?.data;
+}
+
+/** Squared, by cell. Rounding may leave one just under 0. */
+export const distancesToCells = (codebook: Centroids, vector: Float32Array) =>
+  multiply(codebook, [vector], 1, "scores") as Promise<Float32Array>;
+
+/** For each position, each vector's nearest centroid. */
+export async function nearestCentroids(
+  codebook: Centroids,
+  vectors: Vectors,
+): Promise<Uint32Array[]> {
+  const { dims, m, k } = codebook;
+  const found = Array.from({ length: m }, () => new Uint32Array(vectors.length));
+  const size = Math.ceil(PRODUCTS_A_BATCH / Math.max(m * k, dims));
+  for (let from = 0; from < vectors.length; from += size) {
+    const batch = vectors.slice(from, from + size);
+    const height = Math.max(LEAST_BATCH, batch.length);
+    const nearest = (await multiply(codebook, batch, height, "nearest")) as BigInt64Array;
+    for (const [position, centroids] of found.entries()) {
+      for (let row = 0; row < batch.length; row++)
+        centroids[from + row] = Number(nearest[position * height + row]);
+    }
+  }
+  return found;
+}
+
+/** For each vector, one token a position of each codebook. */
+export async function encode(codebooks: Codebook[], vectors: Vectors): Promise<number[][]> {
+  const tokens = vectors.map((): number[] => []);
+  for (const codebook of codebooks) {
+    for (const [position, centroids] of (await nearestCentroids(codebook, vectors)).entries()) {
+      const first = firstToken(codebook) + position * codebook.k;
+      for (const [row, centroid] of centroids.entries()) tokens[row]?.push(first + centroid);
+    }
+  }
+  return tokens;
 }

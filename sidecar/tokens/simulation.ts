@@ -1,7 +1,7 @@
 /** What a token search would find and cost, worked out on a sample with no cluster. */
 import { type Codebook, distancesTo, firstToken } from "./codebook.ts";
-import type { NearestCentroids } from "./nearest-centroids.ts";
-import { chooseProbes, nearestFirst } from "./probes.ts";
+import { distancesToCells, nearestCentroids } from "./distances.ts";
+import { chooseProbes, enoughFor, nearestFirst } from "./probes.ts";
 import { roundingTokens } from "./rounding.ts";
 import { sharesToTry, thresholdsToTry } from "./shapes.ts";
 import { rowsOf } from "./vectors.ts";
@@ -34,7 +34,7 @@ export function courseOf(
     images: rowsOf(images, dims),
     queries: rowsOf(queries, dims).map((vector) => ({
       vector,
-      truth: nearestFirst(distancesTo(all, vector, 0)).slice(0, neighbours),
+      truth: nearestFirst(distancesTo(all, vector, 0), neighbours).slice(),
     })),
   };
 }
@@ -43,14 +43,14 @@ export function courseOf(
 function simulate(
   { images, queries }: Course,
   m: number,
-  postingsFor: (vector: Float32Array) => number[][],
+  postingsFor: (vector: Float32Array, at: number) => number[][],
 ): Simulated[] {
   const points = thresholdsToTry(m).map((t) => ({ t, precision: 0, work: 0 }));
-  for (const { vector, truth } of queries) {
+  for (const [at, { vector, truth }] of queries.entries()) {
     const matches = new Uint16Array(images.length);
     const reaching = new Uint32Array(m + 1);
     let postings = 0;
-    for (const list of postingsFor(vector)) {
+    for (const list of postingsFor(vector, at)) {
       postings += list.length;
       for (const image of list) (reaching[++(matches[image] as number)] as number)++;
     }
@@ -64,22 +64,21 @@ function simulate(
   return points;
 }
 
-export async function simulateCodebook(
-  course: Course,
-  codebook: Codebook,
-  nearestCentroids: NearestCentroids,
-): Promise<Simulated[]> {
+export async function simulateCodebook(course: Course, codebook: Codebook): Promise<Simulated[]> {
   const { m, k } = codebook;
   const cells = Array.from({ length: m * k }, (): number[] => []);
-  for (let position = 0; position < m; position++) {
-    const nearest = await nearestCentroids(codebook, course.images, position);
+  for (const [position, nearest] of (await nearestCentroids(codebook, course.images)).entries()) {
     for (const [image, centroid] of nearest.entries()) cells[position * k + centroid]?.push(image);
   }
   const imagesInCell = Uint32Array.from(cells, ({ length }) => length);
+  const queries = await Promise.all(
+    course.queries.map(({ vector }) => distancesToCells(codebook, vector)),
+  );
   const points: Simulated[] = [];
   for (const share of sharesToTry(codebook, WIDEST)) {
-    const found = simulate(course, m, (vector) =>
-      chooseProbes(codebook, vector, imagesInCell, share * course.images.length)
+    const enough = enoughFor(codebook, queries, imagesInCell, share * course.images.length);
+    const found = simulate(course, m, (_, at) =>
+      chooseProbes(codebook, queries[at] as Float32Array, imagesInCell, enough)
         .tokens.flat()
         .map((token) => cells[token - firstToken(codebook)] as number[]),
     );

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Codebook, columnsOf, createCodebook } from "./codebook.ts";
-import type { NearestCentroids } from "./nearest-centroids.ts";
+import { nearestCentroids } from "./distances.ts";
 import { moveToMeans, startingCentroids, type Training } from "./train.ts";
 
 /** Repeated photos give equal starts, whose cells would stay empty. Each takes part of a full one. */
@@ -18,15 +18,14 @@ function refillEmpty(shape: Omit<Codebook, "id">, position: number, cells: Float
 
 /** Lloyd's k-means at each position, on matrix products. */
 export async function trainFast(
-  nearestCentroids: NearestCentroids,
   vectors: Float32Array[],
   training: Training,
   onRound?: (done: number) => Promise<void>,
 ): Promise<Codebook> {
   const shape = startingCentroids(vectors, training);
   for (let round = 1; round <= training.rounds; round++) {
-    for (let position = 0; position < shape.m; position++) {
-      const nearest = await nearestCentroids(shape, vectors, position);
+    // A copy, since the centroids move.
+    for (const [position, nearest] of (await nearestCentroids({ ...shape }, vectors)).entries()) {
       const cells = moveToMeans(shape, vectors, position, nearest);
       if (round < training.rounds) refillEmpty(shape, position, cells);
     }

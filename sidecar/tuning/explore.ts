@@ -2,7 +2,6 @@
 import { readFloats, type Task } from "../jobs/child.ts";
 import { AUDITED_K } from "../search/plans.ts";
 import type { Codebook } from "../tokens/codebook.ts";
-import { openNearestCentroids } from "../tokens/nearest-centroids.ts";
 import { defaultK, MIN_VECTORS_A_CENTROID } from "../tokens/shapes.ts";
 import {
   courseOf,
@@ -57,7 +56,6 @@ export const explore: Task<Exploration, Explored[]> = async (input, progress) =>
     ({ m, k }) => m <= dims && k >= 2 && k * MIN_VECTORS_A_CENTROID <= training.length,
   );
 
-  const nearest = await openNearestCentroids();
   const points: Explored[] = [];
   const add = (about: Omit<Explored, keyof Simulated>, found: Simulated[]): void => {
     // Only an encoder's own frontier is worth storing.
@@ -72,8 +70,8 @@ export const explore: Task<Exploration, Explored[]> = async (input, progress) =>
     const { m, k } = shape;
     const known = written[at];
     const some = training.slice(0, k * VECTORS_A_CENTROID);
-    const codebook = known ?? (await trainFast(nearest, some, { m, k, seed, rounds: ROUNDS }));
-    const found = await simulateCodebook(course, codebook, nearest);
+    const codebook = known ?? (await trainFast(some, { m, k, seed, rounds: ROUNDS }));
+    const found = await simulateCodebook(course, codebook);
     add({ encoder: "subvectors", codebook: known?.id, m, k }, found);
     await progress((at + 1) / (written.length + shapes.length + 1));
   }

@@ -15,6 +15,7 @@ import {
   probingPlan,
 } from "../search/plans.ts";
 import type { Codebook } from "../tokens/codebook.ts";
+import { enoughFor } from "../tokens/probes.ts";
 import type { TuningReport } from "./report.ts";
 
 const WIDEST_FILTER = 0.8;
@@ -28,7 +29,9 @@ export interface Ground {
   target: number;
   codebook: Codebook;
   census: Census;
-  maxReach: number;
+  maxReach?: number;
+  /** From each tuning query to the cells. */
+  distances: Float32Array[];
   /** For queries that do not probe. */
   fallback: Plan;
   tuning: Query[];
@@ -39,11 +42,12 @@ export interface Ground {
 
 export type Verdict = TuningReport["codebooks"][number] & { proven?: ProvenProbing };
 
-const probingOf = ({ census, maxReach }: Ground, settings: ProbeSettings): Probing => ({
-  ...settings,
-  images: census.images,
-  maxReach,
-});
+function probingOf(ground: Ground, settings: ProbeSettings): Probing {
+  const { codebook, distances, census, maxReach } = ground;
+  const { images, imagesInCell } = census;
+  const enough = enoughFor(codebook, distances, imagesInCell, settings.share * images);
+  return { ...settings, images, enough, maxReach };
+}
 
 /** Plans as the planner would, were these settings in force. */
 export function planWith(ground: Ground, settings: ProbeSettings): PlanFor {
@@ -56,7 +60,7 @@ export function planWith(ground: Ground, settings: ProbeSettings): PlanFor {
       censuses.set(filter, await takeCensus(scope, index, codebook, filterQuery(filter)));
     }
     const own = (filter && censuses.get(filter)) ?? census;
-    return probingPlan(probing, codebook, own, vector) ?? fallback;
+    return (await probingPlan(probing, codebook, own, vector)) ?? fallback;
   };
 }
 

@@ -1,19 +1,20 @@
+import pMap from "p-map";
 import { quantile } from "simple-statistics";
 import { figuresOf, shortfallIn } from "../audits/findings.ts";
 import { intervalOf } from "../audits/precision.ts";
 import type { Query } from "../audits/queries.ts";
 import { latencyOf, type Outcome, precisionOver } from "../audits/trials.ts";
-import { inTurns } from "../indexing/in-turns.ts";
 import { takeCensus } from "../search/census.ts";
 import { lacksTokens } from "../search/knn.ts";
 import { AUDITED_K, fitsOneQuery, MAX_SHARE, type ProbeSettings } from "../search/plans.ts";
+import { distancesToCells } from "../tokens/distances.ts";
 import { chooseProbes } from "../tokens/probes.ts";
 import { sharesToTry } from "../tokens/shapes.ts";
 import { climb, type Rung } from "./ladder.ts";
 import { type Ground, planWith, prove, type Verdict } from "./proof.ts";
 import type { Point } from "./report.ts";
 
-/** Queries further from the index than this share of the sample are scanned. */
+/** With several positions, queries further from the index than this share of the sample are scanned. */
 const REACH_QUANTILE = 0.95;
 /** A shopper's photo is more like the furthest products that still probe than like the usual one. */
 const HARD_QUANTILE = 0.88;
@@ -94,7 +95,7 @@ async function fastestProven(ground: Ground, wishes: Wishes): Promise<Verdict> {
 }
 
 export async function tuneCodebook(
-  given: Omit<Ground, "census" | "maxReach" | "hard"> & { pool: Query[] },
+  given: Omit<Ground, "census" | "maxReach" | "hard" | "distances"> & { pool: Query[] },
   wishes: Wishes,
 ): Promise<Verdict> {
   const { snapshot, codebook, checking, target } = given;
@@ -112,13 +113,16 @@ export async function tuneCodebook(
     return refuse(`${unencoded} products lack its tokens: run the write_codebook job`);
 
   const { value: census } = await snapshot.paced(() => takeCensus(scope, index, codebook));
-  const reaches = await inTurns(
-    given.pool,
-    ({ vector }) => chooseProbes(codebook, vector, census.imagesInCell, AUDITED_K).reach,
-  );
-  const [hardFrom = 0, maxReach = 0] = quantile(reaches, [HARD_QUANTILE, REACH_QUANTILE]);
-  const isHard = (reach = 0): boolean => hardFrom <= reach && reach <= maxReach;
+  const distancesOf = ({ vector }: Query) => distancesToCells(codebook, vector);
+  const nearby = { candidates: AUDITED_K };
+  const reachOf = async (query: Query): Promise<number> =>
+    chooseProbes(codebook, await distancesOf(query), census.imagesInCell, nearby).reach;
+  const reaches = await pMap(given.pool, reachOf, { concurrency: 1 });
+  const [hardFrom = 0, furthest] = quantile(reaches, [HARD_QUANTILE, REACH_QUANTILE]);
+  const maxReach = codebook.m > 1 ? furthest : undefined;
+  const isHard = (reach = 0): boolean => hardFrom <= reach && reach <= (maxReach ?? Infinity);
   const hard = given.pool.filter((_, at) => isHard(reaches[at])).slice(0, MAX_HARD);
-  const ground = { ...given, census, maxReach, hard };
+  const distances = await pMap(given.tuning, distancesOf, { concurrency: 1 });
+  const ground = { ...given, census, maxReach, hard, distances };
   return wishes.only ? prove(ground, wishes.only) : fastestProven(ground, wishes);
 }

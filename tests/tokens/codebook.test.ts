@@ -2,15 +2,15 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
-import { createCodebook, encode, firstToken } from "../../sidecar/tokens/codebook.ts";
+import { createCodebook, firstToken } from "../../sidecar/tokens/codebook.ts";
 import {
   formatCodebookFile,
   parseCodebookFile,
   STARTER_CODEBOOK,
 } from "../../sidecar/tokens/codebook-file.ts";
+import { distancesToCells, encode } from "../../sidecar/tokens/distances.ts";
 import { balanceOf } from "../../sidecar/tokens/health.ts";
-import { openNearestCentroids } from "../../sidecar/tokens/nearest-centroids.ts";
-import { chooseProbes } from "../../sidecar/tokens/probes.ts";
+import { chooseProbes, enoughFor, nearestFirst } from "../../sidecar/tokens/probes.ts";
 import { roundingTokens } from "../../sidecar/tokens/rounding.ts";
 import { trainCodebook } from "../../sidecar/tokens/train.ts";
 import { trainFast } from "../../sidecar/tokens/train-fast.ts";
@@ -35,9 +35,9 @@ const cases = fc
     return { codebook, vector: new Float32Array(random.any(dims)) };
   });
 
-it("encodes each subvector as its nearest centroid, for any m and k", () => {
-  fc.assert(
-    fc.property(cases, ({ codebook, vector }) => {
+it("encodes each subvector as its nearest centroid, for any m and k", async () => {
+  await fc.assert(
+    fc.asyncProperty(cases, async ({ codebook, vector }) => {
       const { dims, m, k, centroids } = codebook;
       const expected = Array.from({ length: m }, (_, position) => {
         const [from, to] = [position, position + 1].map((edge) => Math.floor((edge * dims) / m));
@@ -50,22 +50,27 @@ it("encodes each subvector as its nearest centroid, for any m and k", () => {
         );
         return firstToken(codebook) + position * k + distances.indexOf(Math.min(...distances));
       });
-      expect(encode(codebook, vector)).toEqual(expected);
+      expect(await encode([codebook], [vector])).toEqual([expected]);
       expect(expected.every(Number.isSafeInteger)).toBe(true);
     }),
     { seed: 2, numRuns: 300 },
   );
 });
 
-it("probes from a vector's own cell outwards, until the cells hold enough images", () => {
-  fc.assert(
-    fc.property(cases, fc.integer({ min: 1, max: 40 }), ({ codebook, vector }, candidates) => {
-      const imagesInCell = new Uint32Array(codebook.m * codebook.k).fill(3);
-      const { tokens } = chooseProbes(codebook, vector, imagesInCell, candidates);
-      expect(tokens.map(([first]) => first)).toEqual(encode(codebook, vector));
-      const cells = Math.min(codebook.k, Math.ceil(candidates / 3));
-      expect(tokens.map((probed) => new Set(probed).size)).toEqual(Array(codebook.m).fill(cells));
-    }),
+it("probes from a vector's own cell outwards, until the cells hold enough images", async () => {
+  await fc.assert(
+    fc.asyncProperty(
+      cases,
+      fc.integer({ min: 1, max: 40 }),
+      async ({ codebook, vector }, candidates) => {
+        const imagesInCell = new Uint32Array(codebook.m * codebook.k).fill(3);
+        const distances = await distancesToCells(codebook, vector);
+        const { tokens } = chooseProbes(codebook, distances, imagesInCell, { candidates });
+        expect([tokens.map(([first]) => first)]).toEqual(await encode([codebook], [vector]));
+        const cells = Math.min(codebook.k, Math.ceil(candidates / 3));
+        expect(tokens.map((probed) => new Set(probed).size)).toEqual(Array(codebook.m).fill(cells));
+      },
+    ),
     { seed: 2, numRuns: 300 },
   );
 });
@@ -99,17 +104,41 @@ it("ships a starter codebook for the default model, in a format that round-trips
   expect(() => parseCodebookFile(text.replace('"version": 1', '"version": 2'))).toThrow(/version/);
 });
 
-it("finds the same centroids by matrix products as one by one", async () => {
-  const nearestCentroids = await openNearestCentroids();
-  await fc.assert(
-    fc.asyncProperty(cases, async ({ codebook, vector }) => {
-      for (const [position, token] of encode(codebook, vector).entries()) {
-        const [centroid] = await nearestCentroids(codebook, [vector], position);
-        expect(firstToken(codebook) + position * codebook.k + centroid).toBe(token);
-      }
-    }),
-    { seed: 2, numRuns: 100 },
+it("gives a vector the same tokens alone as in a batch, even halfway between two centroids", async () => {
+  const random = randomVectors(3);
+  const [dims, k] = [384, 2048];
+  const centroids = new Float32Array(random.any(k * dims));
+  const codebook = createCodebook({ dims, m: 1, k, centroids });
+  const vectors = Array.from({ length: 300 }, (_, row) =>
+    Float32Array.from(
+      { length: dims },
+      (_, at) => (centroids[row * dims + at] + centroids[(row + 1) * dims + at]) / 2,
+    ),
   );
+  const alone = await Promise.all(vectors.map((vector) => encode([codebook], [vector])));
+  expect(await encode([codebook], vectors)).toEqual(alone.flat());
+});
+
+it("orders the nearest few as a full sort does", () => {
+  const distances = fc.float32Array({ min: 0, max: 4, noNaN: true, maxLength: 900, size: "max" });
+  fc.assert(
+    fc.property(distances, fc.integer({ min: 1, max: 200 }), (all, count) => {
+      const sorted = [...all.keys()].sort((a, b) => all[a] - all[b]);
+      expect([...nearestFirst(all, count)]).toEqual(sorted.slice(0, count));
+    }),
+    { seed: 2, numRuns: 200 },
+  );
+});
+
+it("probes more cells where many are about as near, and fewer where a few stand out", () => {
+  const codebook = { id: 1, m: 1, k: 400 };
+  const imagesInCell = new Uint32Array(400).fill(100);
+  const rising = (step) => Float32Array.from({ length: 400 }, (_, at) => 0.2 + step * at);
+  const [flat, usual, steep] = [0.0005, 0.01, 1].map(rising);
+  const enough = enoughFor(codebook, [flat, usual, steep], imagesInCell, 2000);
+  const cells = (distances) =>
+    chooseProbes(codebook, distances, imagesInCell, enough).tokens[0].length;
+  expect([flat, usual, steep].map(cells)).toEqual([148, 20, 12]);
 });
 
 it("leaves no cell empty when most products share one photo", async () => {
@@ -118,8 +147,8 @@ it("leaves no cell empty when most products share one photo", async () => {
     Float32Array.from(at < 300 ? [1, 1, 1, 1] : random.any(4)),
   );
   const training = { m: 1, k: 16, seed: 1, rounds: 12 };
-  const codebook = await trainFast(await openNearestCentroids(), vectors, training);
-  expect(new Set(vectors.flatMap((vector) => encode(codebook, vector))).size).toBe(16);
+  const codebook = await trainFast(vectors, training);
+  expect(new Set((await encode([codebook], vectors)).flat()).size).toBe(16);
 });
 
 it("measures the balance of cells", () => {

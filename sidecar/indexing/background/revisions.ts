@@ -19,7 +19,7 @@ import {
 import { addedToPartial } from "../added-field.ts";
 import { isAddedField } from "../documents.ts";
 import { valuesAt } from "../field-values.ts";
-import { tokensOf } from "../image-slots.ts";
+import { addTokens } from "../image-slots.ts";
 import { inTurns } from "../in-turns.ts";
 import type { Filled, Filling, Subject } from "../slots.ts";
 import { sourcesOf } from "../sources.ts";
@@ -146,17 +146,21 @@ export function retagging({ registry, tagger }: Background, given: CoveredIndex)
 
 /** Changes nothing but the tokens, from the vectors that the document holds. */
 export function reencoding({ layout: { space }, slots }: CoveredIndex): Revise {
-  return (documents) =>
-    inTurns(documents, ({ stored }) => {
-      const changes = slots.flatMap((name) => {
-        const slot = slotsIn(stored, space)[name];
-        if (slot?.vector?.length !== space.dims) return [];
-        const tokens = tokensOf(space, slot.vector) ?? null;
-        return isDeepStrictEqual(tokens, slot.tokens ?? null) ? [] : [[name, { tokens }]];
-      });
-      if (changes.length === 0) return undefined;
+  return async (documents) => {
+    const held = documents.map(({ stored }) =>
+      slots.flatMap((name) => {
+        const { vector, tokens = null } = slotsIn(stored, space)[name] ?? {};
+        return vector?.length === space.dims ? { name, vector, tokens: null, before: tokens } : [];
+      }),
+    );
+    await addTokens(space, held.flat());
+    return held.map((own) => {
+      const changed = own.filter(({ tokens, before }) => !isDeepStrictEqual(tokens, before));
+      if (changed.length === 0) return undefined;
+      const changes = changed.map(({ name, tokens }) => [name, { tokens }]);
       return { [PRIVATE]: { [space.id]: Object.fromEntries(changes) } };
     });
+  };
 }
 
 /** For products whose style vectors searches do not see. A copy made past the sidecar may hold them unindexed. */
