@@ -31,10 +31,16 @@ function edited({ bytes, start, end }: Json, edits: Edit[]): Buffer {
   return splice(bytes, [before, ...edits, { start: end, end: bytes.length, text: "" }]);
 }
 
-function checkedClause({ clause: json, misplaced }: Found): Clause {
+function checkedClause(
+  { clause: json, misplaced, negated }: Found,
+  { deletes }: SearchRequest,
+): Clause {
   if (misplaced) throw invalidClause(`cannot stand ${misplaced}`);
   const clause = readClause(json);
   if (clause.filter?.some(holdsClause)) throw invalidClause("cannot stand in its own [filter]");
+  // The nearest match however far away they are, and under `must_not` all but the nearest go.
+  if (deletes && clause.k === undefined && (negated || clause.min_similarity === undefined))
+    throw invalidClause(`needs [k]${negated ? "" : " or [min_similarity]"} in a delete by query`);
   return clause;
 }
 
@@ -72,7 +78,7 @@ export function createClauseRewriter(parts: Parts): Rewrite {
     if (unwrapping.length > 0)
       return rewrite({ ...request, body: jsonIn(edited(body, unwrapping)) });
 
-    const clauses = all.map((found) => ({ found, clause: checkedClause(found) }));
+    const clauses = all.map((found) => ({ found, clause: checkedClause(found, request) }));
     const examples = clauses.flatMap(({ clause }) => clause.examples);
     if (examples.some(({ url, image, text }) => url ?? image ?? text)) timer.kind = "photo_search";
     checkExampleCount(examples.length);

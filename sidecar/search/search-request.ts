@@ -42,6 +42,8 @@ export interface SearchRequest {
   index?: string;
   parameters: Map<string, string>;
   body: Json;
+  /** Whether what matches is deleted. */
+  deletes?: boolean;
 }
 
 export function scopeOf({ caller, index, parameters }: SearchRequest, sections: Member[]): Scope {

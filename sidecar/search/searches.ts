@@ -80,6 +80,7 @@ export function createSearchHandler(rewrite: Rewrite, replyEditor: ReplyEditor):
       index,
       parameters,
       body: jsonIn(bytes),
+      deletes: /^[^?]*\/_delete_by_query\/*(\?|$)/.test(`${exchange.request.url}`),
     };
     if (kind !== "reindex" && kind !== "rank_eval") return rewrite(request);
     const edits: Edit[] = [];

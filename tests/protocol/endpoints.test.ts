@@ -165,6 +165,15 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
       expect(later.text).not.toContain("private_v1");
     });
 
+    it("but not in a _delete_by_query that leaves its reach to the default", async () => {
+      const { vector } = clause.lookalike;
+      const deleting = async (query) =>
+        (await post("/ends/_delete_by_query?refresh", { query })).body.error.reason;
+      expect(await deleting({ lookalike: { vector } })).toContain("needs [k] or [min_similarity]");
+      const must_not = { lookalike: { vector, min_similarity: 0 } };
+      expect(await deleting({ bool: { must_not } })).toContain("needs [k] in a delete");
+    });
+
     withModules("in _update_by_query and _delete_by_query", async () => {
       await stock(shop, "ends-changed");
       const script = { source: "ctx._source.price = -1" };
