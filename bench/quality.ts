@@ -66,12 +66,11 @@ export function filtersFor(products: Product[]): Filter[] {
   return [{ name: "none", queries: [], passing: products }, ...filters];
 }
 
-const clauseSearch = (vector: number[], filter: object[], rest: object = {}): string =>
+const clauseSearch = (vector: number[], filter: object[]): string =>
   JSON.stringify({
     size: K,
     _source: false,
     query: { bool: { must: { lookalike: { vector } }, filter } },
-    ...rest,
   });
 
 export async function precision(

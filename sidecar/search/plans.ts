@@ -40,8 +40,8 @@ export interface Probing extends ProbeSettings {
   /** With tokens, when it was measured. */
   images: number;
   enough: Enough;
-  /** Without `enough.certainty`, queries further from the index than the measured ones are scanned. */
-  maxReach?: number;
+  /** Queries further from the index than this are scanned instead. */
+  maxReach: number;
 }
 
 /** What has been shown to hold on one index, with one codebook. */
@@ -81,7 +81,7 @@ export async function probingPlan(
   census: Census,
   vector: Float32Array,
 ): Promise<Plan | undefined> {
-  const { images, enough, maxReach = Infinity } = probing;
+  const { images, enough, maxReach } = probing;
   const left = Math.min(1, census.images / images);
   // Among fewer images the neighbours lie further out. The share that they need was measured to
   // grow with about the cube root of the thinning, so the square root is on the safe side.
@@ -97,13 +97,15 @@ export async function probingPlan(
     census.imagesInCell,
     wanted,
   );
-  if (maxReach < Infinity && (narrow || reach > maxReach)) return undefined;
+  if (!narrow && reach > maxReach) return undefined;
   // int8 scores cannot tell near-duplicates apart, so a crowded cell is rescored as deeply as a scan.
   const depth = Math.min(probing.oversample * AUDITED_K + crowd, scanPlan(AUDITED_K).depth);
   const dropped = ((tokens[0]?.length ?? 0) * (images * (1 - left))) / codebook.k;
   const work = (held + POSTING_COST * dropped) / census.images;
-  // The usual query always probes: tuning has timed that, or was told not to.
-  if (narrow || (certainty && work > Math.max(MAX_SHARE, 2 * probing.share)))
+  // A scan reads in order, but less so under a filter. The usual query always probes: tuning has
+  // timed that, or was told not to.
+  const workOfScan = Math.max(1 - left * (1 - MAX_SHARE), 2 * probing.share);
+  if (narrow || (certainty && work > workOfScan))
     return { name: "scan", depth: Math.min(depth + AUDITED_K, scanPlan(AUDITED_K).depth) };
   return { name: "probe", depth, probes: { codebook, tokens, t: probing.t } };
 }

@@ -29,7 +29,7 @@ export interface Ground {
   target: number;
   codebook: Codebook;
   census: Census;
-  maxReach?: number;
+  maxReach: number;
   /** From each tuning query to the cells. */
   distances: Float32Array[];
   /** For queries that do not probe. */

@@ -14,8 +14,10 @@ import { climb, type Rung } from "./ladder.ts";
 import { type Ground, planWith, prove, type Verdict } from "./proof.ts";
 import type { Point } from "./report.ts";
 
-/** With several positions, queries further from the index than this share of the sample are scanned. */
+/** Queries further from the index than this share of the sample are scanned. */
 const REACH_QUANTILE = 0.95;
+/** One position probes until it is certain, which holds while a query is nearer to the cells than to the origin. */
+const REACH_OF_CERTAINTY = 1;
 /** A shopper's photo is more like the furthest products that still probe than like the usual one. */
 const HARD_QUANTILE = 0.88;
 const MAX_HARD = 80;
@@ -118,9 +120,9 @@ export async function tuneCodebook(
   const reachOf = async (query: Query): Promise<number> =>
     chooseProbes(codebook, await distancesOf(query), census.imagesInCell, nearby).reach;
   const reaches = await pMap(given.pool, reachOf, { concurrency: 1 });
-  const [hardFrom = 0, furthest] = quantile(reaches, [HARD_QUANTILE, REACH_QUANTILE]);
-  const maxReach = codebook.m > 1 ? furthest : undefined;
-  const isHard = (reach = 0): boolean => hardFrom <= reach && reach <= (maxReach ?? Infinity);
+  const [hardFrom = 0, furthest = 0] = quantile(reaches, [HARD_QUANTILE, REACH_QUANTILE]);
+  const maxReach = Math.max(furthest, codebook.m > 1 ? 0 : REACH_OF_CERTAINTY);
+  const isHard = (reach = 0): boolean => hardFrom <= reach && reach <= maxReach;
   const hard = given.pool.filter((_, at) => isHard(reaches[at])).slice(0, MAX_HARD);
   const distances = await pMap(given.tuning, distancesOf, { concurrency: 1 });
   const ground = { ...given, census, maxReach, hard, distances };
