@@ -1,4 +1,5 @@
 /** A backfill's dry run. It reads documents, and neither writes any nor fetches an image. */
+import { sum } from "simple-statistics";
 import type { Embedder } from "../../embedding/embedder.ts";
 import type { JobContext } from "../../jobs/job-type.ts";
 import { type Background, modelFor } from "./background.ts";
@@ -79,7 +80,6 @@ export async function estimate(
   context: JobContext,
 ): Promise<object> {
   const { layout, signal } = context;
-  const sum = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
   const toRead = sum(targets.map(({ documents }) => Math.min(SAMPLE, documents)));
   let read = 0;
   const onRead = (documents: number): void => {

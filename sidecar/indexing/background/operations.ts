@@ -6,13 +6,11 @@ import { type Json, textOf } from "../../proxy/json-spans.ts";
 import { editMembers, splice } from "../../proxy/splice.ts";
 import { isAddedField } from "../documents.ts";
 import type { Method } from "../versioning.ts";
+import { isPlainObject } from "../well-formed.ts";
 import type { StoredDocument } from "./read-documents.ts";
 
 /** Merged into the stored `lookalike`, as an update would. Null removes the field. */
 export type Patch = Stored | null;
-
-const isPlainObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** What an update would leave, without its nulls and the objects that they empty. */
 export function merged(stored: unknown, patch: unknown): unknown {
