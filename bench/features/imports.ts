@@ -4,7 +4,7 @@ import { command } from "./command.ts";
 import { expectCount, type Feature, listOf, products, type Round } from "./feature.ts";
 
 /** Of the products whose description is HTML, as in a shop system's export. */
-const LONG_CELLS = { products: 200, lines: 20 };
+const LONG_CELLS = { products: 100, lines: 50 };
 const ARRAY_MB = 3;
 
 type Row = Record<string, string | number>;
@@ -67,7 +67,7 @@ export const imports: Feature[] = [
       const product = JSON.stringify(round.shop.products[0]);
       const copies = listOf((1e6 * ARRAY_MB * round.scale) / product.length, () => product);
       const [ms, { stderr }] = await importing(round, "jsonl", `[${copies}]`);
-      if (!stderr.includes("not a JSON object")) throw new Error(stderr);
+      if (!stderr.includes("one JSON value")) throw new Error(stderr);
       return ms;
     },
   },
