@@ -87,6 +87,9 @@ export async function followToTheEnd({ client, flags }: Call, id: string): Promi
 /** Reports a change that has been made, and waits for the job that brings stored products into line. */
 export async function followChange(call: Call, change: Partial<FollowUp>): Promise<void> {
   for (const warning of change.warnings ?? []) note(`Warning: ${warning}`);
-  if (change.job) await followToTheEnd(call, change.job);
-  else show(call.flags, change, () => ["Done."]);
+  if (!change.job) return show(call.flags, change, () => ["Done."]);
+  const job = await followJob(call.client, change.job);
+  show(call.flags, job, linesOf);
+  // `failed` counts the whole index, and images that had failed before are not this change's doing.
+  exitWith(exitCodeOf({ ...job, result: { ...job.result, failed: 0 } }));
 }

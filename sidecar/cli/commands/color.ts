@@ -82,7 +82,7 @@ async function listCorrections({ client, path, flags }: Place): Promise<void> {
 }
 
 const correction = ({ flags: { index } }: Place, id?: string): string =>
-  `/color/corrections/${segment(id)}${queryString({ index })}`;
+  `/color/corrections${queryString({ id, index })}`;
 
 export function colorCommand(): Command {
   const sources = new Option(
