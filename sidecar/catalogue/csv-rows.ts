@@ -9,6 +9,8 @@ export interface Row {
 
 const MAX_LINES_IN_A_ROW = 1000;
 
+const hasOddQuotes = (text: string): boolean => text.split('"').length % 2 === 0;
+
 /**
  * Parses a row at a time. Given the whole file, the parser lets one stray quote swallow the
  * products after it; here that costs its own line, and reading goes on from the next.
@@ -32,7 +34,8 @@ async function* readRows(
         const next = await peek(used++);
         if (!next) break;
         text += `\n${next.text}`;
-        if (next.text.includes('"')) cells = parseRow(text, delimiter, "strict");
+        // Quotes inside a cell come in pairs. Parsing at each would read a long cell again and again.
+        if (hasOddQuotes(next.text)) cells = parseRow(text, delimiter, "strict");
       }
       ahead.splice(0, Array.isArray(cells) ? used : 1);
       yield Array.isArray(cells)
