@@ -26,7 +26,7 @@ describe("the file", () => {
 
   test("may have a byte-order mark, CRLF, comments and a name of digits", async () => {
     const text =
-      "\ufeff# Ours\r\nversion: 1\r\nprofiles:\r\n  007: {indices: ['007'], images: [image]}";
+      "\ufeff# Ours\r\n// too\r\nversion:\u00a01\r\nprofiles:\r\n  007: {indices: ['007'], images: [image]}";
     expect(await read(text)).toEqual([profile("007")]);
   });
 

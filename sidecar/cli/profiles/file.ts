@@ -2,7 +2,8 @@
 import { buffer } from "node:stream/consumers";
 import { isNode, LineCounter, parseDocument, stringify } from "yaml";
 import { z } from "zod";
-import { isFence, readLines } from "../../catalogue/lines.ts";
+import { holdsData } from "../../catalogue/json-lines.ts";
+import { readLines } from "../../catalogue/lines.ts";
 import { LookalikeError } from "../../errors.ts";
 import { type Profile, profileDefinition, profileName } from "../../profiles/profile.ts";
 
@@ -28,11 +29,12 @@ export const yamlOf = (file: object): string[] => stringify(file).trimEnd().spli
 
 async function textOf(file: string, encoding?: string): Promise<string> {
   const lines: string[] = [];
+  // YAML has no // comments, and takes a no-break space from a web page for a letter.
   for await (const { text } of readLines(
     file === "-" ? await buffer(process.stdin) : file,
     encoding,
   ))
-    lines.push(isFence(text) ? "" : text);
+    lines.push(holdsData(text) ? text.replaceAll("\u00a0", " ") : "");
   return lines.join("\n");
 }
 
