@@ -2,12 +2,13 @@
  * Formats that sharp's builds lack. Their decoder blocks for a second on a phone's photo and never
  * gives its memory back, so it runs in processes that end when they are idle.
  */
+
 import pLimit from "p-limit";
 import { Tinypool } from "tinypool";
 import { entryBeside } from "../child-process.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Conversion, Converted } from "./convert-main.ts";
-import { TIMEOUT_SECONDS } from "./fitting.ts";
+import { TIMEOUT_SECONDS, tooSlowToDecode } from "./fitting.ts";
 import type { Picture } from "./picture.ts";
 
 const PROCESSES = 2;
@@ -34,7 +35,7 @@ async function inProcess(conversion: Conversion): Promise<Converted> {
   try {
     return await pool.run(conversion, { signal });
   } catch (cause) {
-    if (signal.aborted) throw new Error("timeout", { cause });
+    if (signal.aborted) throw tooSlowToDecode(conversion.coder);
     const reason = `The process that decodes ${conversion.coder} did not start or was killed, as when memory runs out`;
     throw new LookalikeError("internal", reason, { cause });
   }

@@ -1,4 +1,5 @@
 // The entry of the processes that decode with ImageMagick.
+
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import {
@@ -11,7 +12,7 @@ import {
 } from "@imagemagick/magick-wasm";
 import { serveParent } from "../child-process.ts";
 import { type ErrorCode, LookalikeError, messageOf } from "../errors.ts";
-import { fitPhoto, type Wanted } from "./fitting.ts";
+import { fitPhoto, tooManyPixels, type Wanted } from "./fitting.ts";
 import type { Picture } from "./picture.ts";
 
 export interface Conversion {
@@ -30,7 +31,7 @@ function asTiff({ bytes, coder, wanted }: Conversion): Uint8Array {
   // Naming the coder keeps the bytes from all of ImageMagick's others.
   const settings = new MagickReadSettings({ format: coder, frameIndex: 0, frameCount: 1 });
   const { width, height } = MagickImageInfo.create(bytes, settings);
-  if (width * height > wanted.maxPixels) throw new Error("exceeds pixel limit");
+  if (width * height > wanted.maxPixels) throw tooManyPixels(wanted.maxPixels);
   return ImageMagick.read(bytes, settings, (image) => {
     image.depth = 8;
     image.settings.compression = CompressionMethod.NoCompression;

@@ -1,6 +1,6 @@
 import { LookalikeError, messageOf } from "../errors.ts";
 import { convertPhoto } from "./conversion.ts";
-import { fitPhoto, TIMEOUT_SECONDS, type Wanted } from "./fitting.ts";
+import { fitPhoto, tooManyPixels, tooSlowToDecode, type Wanted } from "./fitting.ts";
 import { formatOf } from "./formats.ts";
 import type { Picture } from "./picture.ts";
 
@@ -19,20 +19,8 @@ export async function decodeImage(bytes: Buffer, wanted: Wanted): Promise<Pictur
 /** libvips shares one error buffer between threads, so its words stay out of stored messages. */
 function decodingFailure(cause: unknown, format: string, maxPixels: number): LookalikeError {
   const detail = messageOf(cause);
-  if (detail.includes("exceeds pixel limit")) {
-    return new LookalikeError(
-      "image_too_large",
-      `The image has more than ${maxPixels / 1e6} megapixels (LOOKALIKE_MAX_IMAGE_MEGAPIXELS)`,
-    );
-  }
-  if (detail.startsWith("timeout")) {
-    return new LookalikeError(
-      "image_timeout",
-      `The ${format} image took more than ${TIMEOUT_SECONDS} s to decode`,
-      // It is the clock's time, and decoders yield to all else on a busy machine.
-      { passing: true },
-    );
-  }
+  if (detail.includes("exceeds pixel limit")) return tooManyPixels(maxPixels);
+  if (detail.startsWith("timeout")) return tooSlowToDecode(format);
   return new LookalikeError("image_unreadable", `The ${format} image is truncated or damaged`, {
     cause,
   });

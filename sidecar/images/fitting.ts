@@ -5,6 +5,17 @@ import { centredOnWhite, type Fit, PAD_ON_WHITE, type Picture } from "./picture.
 
 export const TIMEOUT_SECONDS = 20;
 
+export function tooManyPixels(maxPixels: number): LookalikeError {
+  const reason = `The image has more than ${maxPixels / 1e6} megapixels (LOOKALIKE_MAX_IMAGE_MEGAPIXELS)`;
+  return new LookalikeError("image_too_large", reason);
+}
+
+export function tooSlowToDecode(format: string): LookalikeError {
+  const reason = `The ${format} image took more than ${TIMEOUT_SECONDS} s to decode`;
+  // It is the clock's time, and decoders yield to all else on a busy machine.
+  return new LookalikeError("image_timeout", reason, { passing: true });
+}
+
 /** Fractions of the upright photo. */
 export type Crop = Record<"left" | "top" | "width" | "height", number>;
 
