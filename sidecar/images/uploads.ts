@@ -21,8 +21,8 @@ export function createUploads(dataDir: string): Uploads {
   return {
     async add(bytes) {
       const name = createHash("sha256").update(bytes).digest("hex");
-      await mkdir(dirname(fileOf(name)), { recursive: true });
-      await writeFileAtomic(fileOf(name), bytes);
+      await mkdir(dirname(fileOf(name)), { recursive: true, mode: 0o700 });
+      await writeFileAtomic(fileOf(name), bytes, { mode: 0o600 });
       return UPLOADS_PATH + name;
     },
     async read(name) {
