@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { AUDIT_DEFAULTS } from "./audit-defaults.ts";
 
 export const profileName = z
