@@ -1,5 +1,6 @@
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { createHashRouter, RouterProvider } from "react-router-dom";
 import { App } from "./App.tsx";
 import { signInFromLink } from "./auth/session.ts";
 
@@ -10,8 +11,11 @@ window.addEventListener("hashchange", ({ newURL }) => {
   window.history.replaceState(null, "", newURL);
   window.location.reload();
 });
+// react-admin's own router navigates in a transition. Its sign-out then interrupts that and signs
+// out again, thousands of times, before the sign-in form shows.
+const router = createHashRouter([{ path: "*", element: <App /> }]);
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
-    <App />
+    <RouterProvider router={router} useTransitions={false} />
   </StrictMode>,
 );

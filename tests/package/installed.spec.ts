@@ -65,6 +65,9 @@ describe.each(installs)("installed on the $node Node", (install) => {
   it("serves the console where its log says", async () => {
     const page = await open(url + consolePath);
     const token = await readFile(join(install.folder, "data/admin-token"), "utf8");
+    await page.getByLabel("Token").waitFor();
+    // A loop of redirects would end in the same form, but fill the history on its way.
+    expect(await page.evaluate(() => history.length)).toBeLessThan(10);
     await signIn(page, "admin", token.trim());
     await expect.poll(() => figure(page, "Products ready")).toBe("4");
   });
