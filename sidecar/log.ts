@@ -27,7 +27,9 @@ function secretsIn(settings: Settings): string[] {
   const { adminToken, readToken, sealKey, upstream, images } = settings;
   const { auth } = upstream;
   const own = auth && ("apiKey" in auth ? auth.apiKey : auth.password);
-  const ofStores = [...images.storeHeaders.values()].flatMap((headers) => Object.values(headers));
+  const ofStores = [...images.storeHeaders.values()].flatMap(({ headers }) =>
+    Object.values(headers),
+  );
   return [adminToken, readToken, sealKey, own, ...ofStores].flatMap((secret) =>
     secret && secret.length >= SHORTEST_SECRET ? secret : [],
   );

@@ -93,7 +93,9 @@ export const variables = z.object({
     .describe("`host:port` entries that may be fetched although they are not public."),
   IMAGE_HEADERS: storeHeadersSchema
     .optional()
-    .describe("JSON: for each origin of a protected image store, the headers that open it."),
+    .describe(
+      "JSON: for each origin of a protected image store, the `headers` that open it and the `profiles` that may use them.",
+    ),
   MAX_IMAGE_MB: amount.prefault(15).describe("Largest image file."),
   MAX_IMAGE_MEGAPIXELS: amount.prefault(64).describe("Largest image, before it is decoded."),
   IMAGE_TIMEOUT_SECONDS: amount.prefault(10).describe("For one download, redirects included."),

@@ -35,12 +35,16 @@ it("keeps queries and long lists out of the change log", () => {
 
 it("logs causes, but neither an error's other fields nor the settings' secrets", () => {
   const lines = [];
-  const settings = readSettings({ LOOKALIKE_UPSTREAM_API_KEY: 'own"KEY' });
+  const settings = readSettings({
+    LOOKALIKE_UPSTREAM_API_KEY: 'own"KEY',
+    LOOKALIKE_IMAGE_HEADERS:
+      '{"https://a.example": {"profiles": ["a"], "headers": {"X": "store-KEY"}}}',
+  });
   const log = createLogger(settings, { write: (line) => lines.push(line) });
   const cause = Object.assign(new Error('no own"KEY at https://a.example/KEY'), { body: "KEY" });
   const error = new Error("failed", { cause });
   cause.cause = error;
-  log.error({ err: error, headers: { Authorization: "KEY" } });
+  log.error({ err: error, headers: { Authorization: "KEY" } }, "sent store-KEY");
   expect(lines.join()).not.toContain("KEY");
   expect(JSON.parse(lines[0])).toMatchObject({
     level: "error",

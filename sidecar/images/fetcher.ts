@@ -25,7 +25,11 @@ export interface Download extends Validators {
 }
 
 export interface FetchOptions {
-  /** Leaves out the headers that open a protected store, and hides which private names exist. */
+  /** Whose product the image is. That opens the protected stores which are bound to the profile. */
+  profile?: string;
+  /** Opens every store, since an admin can change any profile. */
+  forAdmin?: boolean;
+  /** Hides which private names exist. */
   anonymous?: boolean;
   /** Hears of each part of the file that is kept, and may throw to end the download. */
   onBytes?: (count: number) => void;
@@ -64,10 +68,12 @@ export function createImageFetcher(
   async function download(
     address: string,
     known: Validators = {},
-    { anonymous, onBytes }: FetchOptions = {},
+    { profile, forAdmin, anonymous, onBytes }: FetchOptions = {},
   ): Promise<Download> {
     let url = parseImageUrl(address);
-    let credentials = anonymous ? undefined : storeHeaders.get(url.origin);
+    const store = storeHeaders.get(url.origin);
+    const isOpen = forAdmin || store?.profiles.some((name) => name === profile);
+    let credentials = isOpen ? store?.headers : undefined;
     const conditions = {
       ...(known.etag && { "if-none-match": known.etag }),
       ...(known.modified && { "if-modified-since": known.modified }),

@@ -60,7 +60,7 @@ export function createProductImages(
   const turns = { index: createTurns(), background: createTurns(), standby: createTurns() };
   const files = new LRUCache<string, Download>({
     ...KEPT_FILES,
-    sizeCalculation: ({ bytes }, url) => (bytes?.length ?? 0) + url.length + 1,
+    sizeCalculation: ({ bytes }, key) => (bytes?.length ?? 0) + key.length + 1,
   });
   const running = new Map<string, Promise<ImageRecord>>();
   const background = { atModel: 0, lastAt: 0 };
@@ -84,14 +84,15 @@ export function createProductImages(
   }
 
   async function load(
-    { url, known, wantedAgain }: ProductImage,
+    { profile, url, known, wantedAgain }: ProductImage,
     priority: ProductPriority,
     timer: Timer,
   ): Promise<Download> {
-    const kept = priority === "standby" ? files.get(url) : undefined;
-    files.delete(url);
-    const download = kept ?? (await work.load(url, known, timer));
-    if (wantedAgain && download.bytes) files.set(url, download);
+    const key = `${profile} ${url}`;
+    const kept = priority === "standby" ? files.get(key) : undefined;
+    files.delete(key);
+    const download = kept ?? (await work.load(url, known, timer, { profile }));
+    if (wantedAgain && download.bytes) files.set(key, download);
     return download;
   }
 

@@ -105,7 +105,7 @@ export function createQueryImages(
           claim(count);
           streamed += count;
         };
-        const options = { anonymous: !product, onBytes };
+        const options = { profile: product?.profile, anonymous: !product, onBytes };
         const bytes =
           "url" in image
             ? ((await work.load(image.url, undefined, timer, options)).bytes as Buffer)

@@ -20,7 +20,7 @@ export function createThumbnails(load: ImageWork["load"], maxPixels: number): Th
   const decodeTurns = pLimit(1);
 
   async function make(url: string, size: number): Promise<Buffer> {
-    const { bytes } = await load(url);
+    const { bytes } = await load(url, undefined, undefined, { forAdmin: true });
     const { pixels, frame } = await decodeTurns(decodeImage, bytes as Buffer, { size, maxPixels });
     const raw = { width: size, height: size, channels: 3 } as const;
     return sharp(pixels, { raw }).extract(frame).webp({ effort: 2 }).toBuffer();

@@ -14,6 +14,7 @@ function fetcherFor(privateHosts, limits = {}, lookup = toLoopback) {
   const fetcher = createImageFetcher(settings, { lookup });
   onTestFinished(() => fetcher.close());
   return {
+    fetcher,
     text: async (url) => String((await fetcher.fetch(url)).bytes),
     failure: (url, options?) =>
       fetcher.fetch(url, undefined, options).catch(({ code, message }) => `${code}: ${message}`),
@@ -221,6 +222,8 @@ describe("limits", () => {
 
 describe("a protected store's headers", () => {
   const read = (text) => readSettings({ LOOKALIKE_IMAGE_HEADERS: text }).images.storeHeaders;
+  const bound = (origin, headers = { "X-Key": "k" }) =>
+    JSON.stringify({ [origin]: { profiles: ["shop"], headers } });
   const keysAt = ({ seen }) => seen.requests.map(({ headers }) => headers["x-key"]);
   const redirecting = (request, response) => {
     const location = new URL(request.url, "http://base.invalid").searchParams.get("to");
@@ -230,9 +233,10 @@ describe("a protected store's headers", () => {
 
   test("go to its origin, and never on or back from another", async () => {
     const [store, other] = [await loopbackServer(redirecting), await loopbackServer(redirecting)];
-    const storeHeaders = read(JSON.stringify({ [store.url]: { "X-Key": "k" } }));
+    const storeHeaders = read(bound(store.url));
     const alias = `shop.example:${store.port}`;
-    const { text } = fetcherFor([store.host, other.host, alias], { storeHeaders });
+    const { fetcher } = fetcherFor([store.host, other.host, alias], { storeHeaders });
+    const text = (url) => fetcher.fetch(url, undefined, { profile: "shop" });
     await text(via(store.url, store.url, other.url, store.url));
     await text(via(other.url, store.url));
     await text(`http://${alias}/`);
@@ -243,27 +247,47 @@ describe("a protected store's headers", () => {
 
   test("do not go in the clear when they are for https", async () => {
     const store = await loopbackServer(servePhoto);
-    const storeHeaders = read(JSON.stringify({ [`https://${store.host}`]: { "X-Key": "k" } }));
-    await fetcherFor([store.host], { storeHeaders }).text(store.url);
+    const storeHeaders = read(bound(`https://${store.host}`));
+    const { fetcher } = fetcherFor([store.host], { storeHeaders });
+    await fetcher.fetch(store.url, undefined, { profile: "shop" });
     expect(keysAt(store)).toEqual([undefined]);
   });
 
+  test.each([
+    [{ profile: "shop" }, "k"],
+    [{ forAdmin: true }, "k"],
+    [{ profile: "Shop" }, undefined],
+    [{ profile: "shop-2" }, undefined],
+    [{}, undefined],
+  ])("for %j are %s", async (options, key) => {
+    const store = await loopbackServer(servePhoto);
+    const { fetcher } = fetcherFor([store.host], { storeHeaders: read(bound(store.url)) });
+    await fetcher.fetch(store.url, undefined, options);
+    expect(keysAt(store)).toEqual([key]);
+  });
+
   test("are found under any spelling of the origin", () => {
-    expect(read('{"HTTPS://Store.Example:443/": {"X-Key": "k"}}')).toEqual(
-      new Map([["https://store.example", { "x-key": "k" }]]),
+    expect(read(bound("HTTPS://Store.Example:443/"))).toEqual(
+      new Map([["https://store.example", { profiles: ["shop"], headers: { "x-key": "k" } }]]),
     );
   });
 
   test.each([
     "https://store.example=X-Key: hunter2",
-    '{"store.example": {"X-Key": "hunter2"}}',
-    '{"https://*.example": {"X-Key": "hunter2"}}',
-    '{"https://store.example/bucket": {"X-Key": "hunter2"}}',
-    '{"https://user:hunter2@store.example": {}}',
-    '{"https://store.example": "X-Key: hunter2"}',
-    '{"https://store.example": {"X-Key: hunter2": "k"}}',
-    '{"https://store.example": {"X-Key": "hunter2\\r\\nX: y"}}',
-    '{"https://store.example": {"Host": "hunter2"}}',
+    ...["store.example", "https://*.example", "https://store.example/bucket"].map((origin) =>
+      bound(origin, { "X-Key": "hunter2" }),
+    ),
+    bound("https://user:hunter2@store.example"),
+    ...[
+      "X-Key: hunter2",
+      { "X-Key: hunter2": "k" },
+      { "X-Key": "hunter2\r\nX: y" },
+      { Host: "hunter2" },
+    ].map((headers) => bound("https://store.example", headers)),
+    '{"https://store.example": {"X-Key": "hunter2"}}',
+    '{"https://store.example": {"headers": {"X-Key": "hunter2"}}}',
+    '{"https://store.example": {"profiles": [], "headers": {"X-Key": "hunter2"}}}',
+    '{"https://store.example": {"profiles": ["*"], "headers": {"X-Key": "hunter2"}}}',
   ])("%s is refused without being quoted", (text) => {
     expect(() => read(text)).toThrow(/^LOOKALIKE_IMAGE_HEADERS: expected JSON(?!.*hunter2)/s);
   });

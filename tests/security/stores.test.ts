@@ -1,5 +1,6 @@
 import { beforeAll, expect, it } from "vitest";
 import { idsOf, ok } from "../integration/support/http.ts";
+import { eventually } from "../integration/support/shop.ts";
 import { like, TINY_MODEL, told, useSecuredShop } from "./support/shop.ts";
 
 const KEY = "key-of-the-store";
@@ -12,7 +13,9 @@ const heard = [];
 beforeAll(async () => {
   const { host, drawings, answer } = shop.images;
   await shop.start({
-    LOOKALIKE_IMAGE_HEADERS: JSON.stringify({ [`http://${host}`]: { "X-Key": KEY } }),
+    LOOKALIKE_IMAGE_HEADERS: JSON.stringify({
+      [`http://${host}`]: { profiles: ["goods-stored"], headers: { "X-Key": KEY } },
+    }),
   });
   for (const n of [0, 1, 2]) {
     answer(stored(n), ({ headers }, response) => {
@@ -61,8 +64,37 @@ it("is not opened by a redirect from another host", async () => {
   expect((await root("GET", "/goods-stored/_source/moved")).text).toContain("HTTP 403");
 });
 
+it("stays shut to a profile that it is not bound to: a write, the worker, a job or a search", async () => {
+  await shop.profile("goods-unbound", { images: ["image"] });
+  const before = heard.length;
+  const errorOf = async (id) =>
+    (await root("GET", `/goods-unbound/_source/${id}`)).body.lookalike.error;
+  for (const wait of ["50", "0"]) {
+    const writer = as("writer", { "lookalike-wait": wait });
+    await ok(writer("PUT", `/goods-unbound/_doc/${wait}?refresh`, { image: stored(1), lot: 0 }));
+    expect(await eventually(() => errorOf(wait))).toContain("HTTP 403");
+  }
+  expect((await shop.runJob({ type: "backfill", profile: "goods-unbound" })).state).toBe("done");
+  expect(await errorOf("0")).toContain("HTTP 403");
+  // The caller can read a product with this image, but not one of the store's profile.
+  for (const index of ["goods-unbound", "goods-unbound,goods-stored"])
+    expect((await analyze(stored(1), index)).text).toContain("HTTP 403");
+  expect(heard.length).toBeGreaterThan(before);
+  expect(heard.slice(before).filter((headers) => headers["x-key"])).toEqual([]);
+});
+
+it("opens for the worker of its profile, and for an admin's thumbnail", async () => {
+  const writer = as("writer", { "lookalike-wait": "0" });
+  await ok(writer("PUT", "/goods-stored/_doc/later?refresh", { image: stored(2), lot: 1 }));
+  const stateOf = async () =>
+    (await root("GET", "/goods-stored/_source/later")).body.lookalike.state;
+  await eventually(async () => (await stateOf()) !== "pending");
+  expect(await stateOf()).toBe("ready");
+  await ok(shop.admin("POST", "/_lookalike/thumbnails", { url: stored(2) }));
+});
+
 it("lends a template's key only for a product that the caller can read", async () => {
-  const url_template = `http://${shop.otherImages.host}/{value}.jpg?key=${KEY}`;
+  const url_template = `http://${shop.otherImages.host}/{value}.jpg?key=of-the-template`;
   await shop.profile("goods-keyed", { images: ["image"], url_template });
   for (const lot of [0, 1])
     await ok(root("PUT", `/goods-keyed/_doc/${lot}?refresh`, { image: `${lot}`, lot }));
@@ -79,7 +111,7 @@ it("sends the store nothing of a caller's, and shows its key to nobody", async (
   const replies = await Promise.all([
     root("GET", "/goods-stored/_source/broken"),
     analyze(stored("broken")),
-    ...["changes", "metrics", "profiles/goods-stored/failures"].map((path) =>
+    ...["changes", "metrics", "profiles", "profiles/goods-stored/failures"].map((path) =>
       ok(shop.admin("GET", `/_lookalike/${path}`)),
     ),
   ]);
