@@ -96,7 +96,7 @@ export function fillCache(dataDir: string, { name: profile, model, ...shop }: Sh
   database.$client.transaction(() => {
     for (const [at, { image }] of shop.products.entries()) {
       const key = createHash("sha256").update(keyText({ profile, model, url: `${image}` }));
-      cache.set(key.digest(), shop.records[at] as ImageRecord);
+      cache.set(key.digest(), { ...(shop.records[at] as ImageRecord), holders: profile });
     }
   })();
   database.$client.close();

@@ -8,7 +8,7 @@ import { INPUT_SIZE } from "../embedding/model-info.ts";
 import type { Monitor } from "../metrics/monitor.ts";
 import { Timer } from "../metrics/timer.ts";
 import type { Settings } from "../settings.ts";
-import type { ImageRecord, VectorCache } from "../store/vector-cache.ts";
+import type { CachedImage, VectorCache } from "../store/vector-cache.ts";
 import { type Crop, decodeImage } from "./decoder.ts";
 import type { Download, FetchOptions, ImageFetcher, Validators } from "./fetcher.ts";
 import { PAD_ON_WHITE, type Picture } from "./picture.ts";
@@ -49,8 +49,9 @@ export interface ImageWork {
     timer?: Timer,
   ): Promise<Examined>;
   embedText(model: ModelInfo, text: string): Promise<Float32Array>;
-  cached(image: ImageKey): ImageRecord | undefined;
-  remember(image: ImageKey, record: ImageRecord): void;
+  /** Whoever calls this must check that the asker may have it: see `Recipient`. */
+  cached(image: ImageKey): CachedImage | undefined;
+  remember(image: ImageKey, record: CachedImage): void;
 }
 
 interface Parts {

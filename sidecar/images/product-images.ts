@@ -8,6 +8,7 @@ import type { Monitor } from "../metrics/monitor.ts";
 import { Timer } from "../metrics/timer.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import type { Download } from "./fetcher.ts";
+import { namesIn, type Recipient, unconfirmed, withHolder } from "./holders.ts";
 import { createHostTurns } from "./host-turns.ts";
 import { digestOf, type Embedded, type ImageKey, type ImageWork, keyText } from "./image-work.ts";
 import { hostKey } from "./references.ts";
@@ -22,6 +23,9 @@ const KEPT_FILES = { maxSize: 64 * 2 ** 20, ttl: 60_000, ttlAutopurge: true };
 type ProductPriority = "index" | "background" | "standby";
 
 export interface ProductImage extends ImageKey {
+  recipient: Recipient;
+  /** What another index holds of it. That spares the model if the host still has the same file. */
+  elsewhere?: ImageRecord;
   /** With it, the host is asked whether the file has changed. */
   known?: ImageRecord;
   /** The model on standby will ask for it next. */
@@ -84,16 +88,27 @@ export function createProductImages(
   }
 
   async function load(
-    { profile, url, known, wantedAgain }: ProductImage,
+    { profile, recipient, url, known, wantedAgain }: ProductImage,
     priority: ProductPriority,
     timer: Timer,
   ): Promise<Download> {
-    const key = `${profile} ${url}`;
+    const key = `${profile} ${recipient.name} ${url}`;
     const kept = priority === "standby" ? files.get(key) : undefined;
     files.delete(key);
     const download = kept ?? (await work.load(url, known, timer, { profile }));
     if (wantedAgain && download.bytes) files.set(key, download);
     return download;
+  }
+
+  /** Those who held the same file keep it. */
+  function holdersOf(image: ProductImage, { digest }: ImageRecord): string {
+    const cached = work.cached(image);
+    return cached && cached.digest === digest ? cached.holders : "";
+  }
+
+  function remember(image: ProductImage, record: ImageRecord): void {
+    const holders = withHolder(holdersOf(image, record), image.recipient.name);
+    work.remember(image, { ...record, holders });
   }
 
   async function examine(
@@ -108,7 +123,7 @@ export function createProductImages(
     const same = known && [known, work.cached(image)].find((record) => record?.digest === digest);
     const { vector, colors } = same ?? summaryOf(await embed(model, bytes, priority, timer));
     const record = { vector, colors, digest, etag, modified };
-    work.remember(image, record);
+    remember(image, record);
     return { record, outcome: same ? "unchanged" : "embedded" };
   }
 
@@ -140,14 +155,24 @@ export function createProductImages(
     timer?: Timer,
   ): Promise<ImageRecord> {
     const key = keyText(image);
-    const done = running.get(key) ?? work.cached(image);
-    if (done) {
+    const cached = work.cached(image);
+    if (cached && (await image.recipient.mayTake(cached.holders))) {
       monitor.images("product", "cached");
-      return timer?.during("queue", Promise.resolve(done)) ?? done;
+      return cached;
     }
-    const pending = obtain(image, priority, timer).finally(() => running.delete(key));
-    running.set(key, pending);
-    return pending;
+    // Whatever index it is for, work that is under way rests on what the host says now.
+    let pending = running.get(key);
+    if (pending) {
+      monitor.images("product", "cached");
+      pending = timer?.during("queue", pending) ?? pending;
+    } else {
+      const known = unconfirmed(cached ?? image.elsewhere);
+      pending = obtain({ ...image, known }, priority, timer).finally(() => running.delete(key));
+      running.set(key, pending);
+    }
+    const record = await pending;
+    if (!namesIn(holdersOf(image, record)).includes(image.recipient.name)) remember(image, record);
+    return record;
   }
 
   function batch(priority: ProductPriority, signal: AbortSignal, timer?: Timer): ImageBatch {

@@ -20,11 +20,18 @@ const BYTES_IN_FLIGHT = 256 * 2 ** 20;
 /** Long enough to page through the results. */
 const LIFE_MS = 5 * 60_000;
 
+/** A product that has the image at some URL. */
+export interface Sighting {
+  profile: string;
+  /** What it holds of the picture. A product can name a URL that it never got a picture from. */
+  colors?: string;
+}
+
 /** The caller whom a query's photo is for. */
 export interface Asker {
   identity(): string;
-  /** The profile of a product that they can read and that has the image at this URL, if any. */
-  seesIn(url: string): Promise<string | undefined>;
+  /** Only among the products that they can read. */
+  seesIn(url: string): Promise<Sighting | undefined>;
 }
 
 type Inline = { base64: string } | { bytes: Buffer };
@@ -37,11 +44,11 @@ export type QueryImage = (Linked | Inline) & { model: ModelInfo; crop?: Crop; as
  * Set when the image may come from a profile's cache, or with a store's credentials. Any other
  * is fetched as a stranger would fetch it, so that it tells nothing of hidden products.
  */
-async function asProductImage(image: QueryImage): Promise<ImageKey | undefined> {
+async function asProductImage(image: QueryImage): Promise<(ImageKey & Sighting) | undefined> {
   if (!("url" in image)) return undefined;
   const { asker, model, url } = image;
-  const profile = asker ? await asker.seesIn(url) : image.profile;
-  if (profile !== undefined) return { profile, model, url };
+  const seen = asker ? await asker.seesIn(url) : { profile: image.profile };
+  if (seen) return { ...seen, model, url };
   if (!image.keyed) return undefined;
   const reason =
     "no product that the caller can read has this image, and the profile's url_template, which may hold a key, serves only those: give a whole URL";
@@ -136,10 +143,12 @@ export function createQueryImages(
     async (given: QueryImage, timer = new Timer()): Promise<Result> => {
       const { model, crop } = given;
       const image = "url" in given ? given : { model, bytes: inline(given), crop };
-      async function read(product?: ImageKey): Promise<Result> {
+      async function read(product?: ImageKey & Sighting): Promise<Result> {
         // The products' cache knows only whole photos.
         const record = product && !crop && work.cached(product);
-        if (!record) return ofExamined(await examine(image, product, timer));
+        // The cache may have it from another index, which the caller has no right to.
+        if (!record || (given.asker && record.colors !== product.colors))
+          return ofExamined(await examine(image, product, timer));
         monitor.images("query", "cached");
         return ofRecord(record);
       }

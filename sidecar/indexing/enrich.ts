@@ -98,6 +98,7 @@ export function createEnricher(parts: Parts): Enrich {
   async function fill(
     write: Write,
     layout: Layout,
+    index: CoveredIndex,
     subjects: Subject[],
     deferrable: boolean,
   ): Promise<Map<Subject, Filled>> {
@@ -119,7 +120,7 @@ export function createEnricher(parts: Parts): Enrich {
     const { timer, leave } = write.caller.timer.branch();
     const fetch = images.batch("index", signal, timer);
     const standbyMs = deferrable ? briefly : atLength;
-    const filling = { fetch, standbyMs, signal, timer, post: write.caller.post };
+    const filling = { index, fetch, standbyMs, signal, timer, caller: write.caller };
     const filled = await fillSlots(layout, wanted, filling).finally(leave);
     return new Map(affordable.map((subject, at) => [subject, filled[at] as Filled]));
   }
@@ -169,7 +170,7 @@ export function createEnricher(parts: Parts): Enrich {
       stored: slotsIn(partial ? stored.get(item) : undefined, layout.space),
       standby: layout.standby && slotsIn(partial ? stored.get(item) : undefined, layout.standby),
     }));
-    const filled = await fill(write, layout, subjects, deferrable);
+    const filled = await fill(write, layout, index, subjects, deferrable);
 
     let failure: string | undefined;
     try {

@@ -19,6 +19,7 @@ import { createRewriter } from "./background/rewriter.ts";
 import { alone, type Team } from "./background/team.ts";
 import { createIndexPreparer } from "./destinations.ts";
 import { createEnricher, type Enrich } from "./enrich.ts";
+import { createRecipients } from "./recipients.ts";
 import { createReuseFinder } from "./reuse.ts";
 import { readOrMakeSealKey } from "./seal-key.ts";
 import { createSlotFiller, type FindPlaceholder } from "./slots.ts";
@@ -65,7 +66,15 @@ export function createIndexing(parts: Parts): Indexing {
   const sizeLimit = createSizeLimit(client, settings.maxBodyBytes);
   const findReusable = createReuseFinder(coverage, (signal) => postWith(client, signal));
   const sealKey = readOrMakeSealKey(settings);
-  const fillOneModel = createSlotFiller(images, findReusable, parts.findPlaceholder, log, sealKey);
+  const recipientOf = createRecipients({ ...parts, isOpen: !settings.upstream.auth });
+  const fillOneModel = createSlotFiller(
+    images,
+    findReusable,
+    recipientOf,
+    parts.findPlaceholder,
+    log,
+    sealKey,
+  );
   const fillSlots = withStandby(fillOneModel, images, parts.embedders, log);
 
   const hidesVectors = createHiddenVectorCheck(client);

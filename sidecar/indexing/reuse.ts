@@ -1,4 +1,5 @@
 import { raceSignal } from "race-signal";
+import { holderOf, type Recipient } from "../images/holders.ts";
 import { type Coverage, withLayout } from "../profiles/coverage.ts";
 import {
   type Layout,
@@ -42,6 +43,9 @@ export interface Reuse {
   /** By fingerprint. */
   urls: Map<string, string>;
   found: Map<string, ImageRecord>;
+  /** Takes those that the sidecar's own credentials found where `recipient` has no right. */
+  elsewhere: Map<string, ImageRecord>;
+  recipient: Recipient;
   isSealed(url: string, record: HeldRecord): boolean;
   signal: AbortSignal;
   /** The caller's, where there is one: they reuse only what they may read. */
@@ -58,12 +62,19 @@ export function createReuseFinder(
   coverage: Coverage,
   postUntil: (signal: AbortSignal) => Post,
 ): FindReusable {
-  return async (layout, { urls, found, isSealed, signal, post = postUntil(signal) }) => {
+  return async (layout, { urls, found, elsewhere, recipient, isSealed, signal, post }) => {
     const { profile, space } = layout;
     const { covered } = await coverage.recent(profile.indices.join());
     const slots = [...new Set(covered.flatMap((index) => withLayout(index, layout).slots))];
     const index = profile.indices.join();
-    const scope = { post, index, parameters: { ignore_unavailable: "true" } };
+    const scope = {
+      post: post ?? postUntil(signal),
+      index,
+      parameters: { ignore_unavailable: "true" },
+    };
+    const permitted = new Set<string>();
+    for (const each of post ? [] : covered)
+      if (await recipient.mayTake(holderOf(each))) permitted.add(each.name);
 
     /** Returns the ones that may have been crowded out by an image that many products share. */
     async function search(wanted: string[]): Promise<string[]> {
@@ -77,17 +88,21 @@ export function createReuseFinder(
       }));
       const query = { constant_score: { filter: { bool: { should } } } };
       const body = { size: wanted.length, query, _source: `${ROOT}.${PRIVATE}.${space.id}` };
-      type Reply = { hits?: { hits: { _source?: { [ROOT]?: unknown } }[] } };
-      const reply = await raceSignal(searchIn<Reply>(scope, body, "hits.hits._source"), signal);
+      type Reply = { hits?: { hits: { _index: string; _source?: { [ROOT]?: unknown } }[] } };
+      const reply = await raceSignal(
+        searchIn<Reply>(scope, body, "hits.hits._index,hits.hits._source"),
+        signal,
+      );
       const hits = reply.hits?.hits ?? [];
       await eachInTurns(hits, (hit) => {
+        const into = post || permitted.has(hit._index) ? found : elsewhere;
         for (const slot of Object.values(slotsIn(wellFormed(hit._source?.[ROOT]), space))) {
           const url = slot?.source && !found.has(slot.source) && urls.get(slot.source);
           const record = url && recordIn(slot, space);
-          if (record && isSealed(url, record)) found.set(slot.source as string, record);
+          if (record && isSealed(url, record)) into.set(slot.source as string, record);
         }
       });
-      const missing = wanted.filter((each) => !found.has(each));
+      const missing = wanted.filter((each) => !found.has(each) && !elsewhere.has(each));
       return hits.length === wanted.length && missing.length < wanted.length ? missing : [];
     }
 

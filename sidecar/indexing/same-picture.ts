@@ -45,7 +45,7 @@ export async function agreeOnPictures(
   fillSlots: FillSlots,
   layout: Layout,
   pairs: Pair[],
-  { fetch, signal, timer }: Filling,
+  { index, caller, fetch, signal, timer }: Filling,
 ): Promise<void> {
   const disputes = pairs
     .map((pair) => ({ pair, sources: disputedIn(pair, fetch !== undefined) }))
@@ -59,6 +59,8 @@ export async function agreeOnPictures(
   ): Promise<void> {
     const subjects = disputes.map(({ pair, sources }) => ({ sources, stored: pair[side].slots }));
     const filled = await fillSlots(own, subjects, {
+      index,
+      caller,
       fetch: batch,
       revalidate: true,
       signal,

@@ -2,17 +2,19 @@ import type { Logger } from "pino";
 import type { IndexDescription } from "../cluster/indices.ts";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
+import { type Recipient, unconfirmed } from "../images/holders.ts";
 import type { ImageKey } from "../images/image-work.ts";
 import type { ImageBatch, ProductImages } from "../images/product-images.ts";
 import { hostKey } from "../images/references.ts";
 import { Timer } from "../metrics/timer.ts";
 import type { Layout, Space, StoredSlot, StoredSlots } from "../profiles/stored-shape.ts";
-import { ClusterRefusal, type Post } from "../proxy/caller.ts";
+import { type Caller, ClusterRefusal } from "../proxy/caller.ts";
 import { decode, type Json, unlessMalformed } from "../proxy/json-spans.ts";
 import type { ImageRecord } from "../store/vector-cache.ts";
 import { roundedVector, unitVector } from "../tokens/vectors.ts";
 import { addTokens, imageSlot } from "./image-slots.ts";
 import { eachInTurns, inTurns } from "./in-turns.ts";
+import type { RecipientOf } from "./recipients.ts";
 import { type FindReusable, type HeldRecord, recordIn } from "./reuse.ts";
 import { createSealer } from "./seals.ts";
 import type { ImageSource, Source } from "./sources.ts";
@@ -35,7 +37,7 @@ export interface Filled {
 
 export interface Filling {
   /** Where the documents go. */
-  index?: IndexDescription;
+  index: IndexDescription;
   /** Without it nothing is fetched, and a stored failure stands. */
   fetch?: ImageBatch;
   /** Whether to ask the hosts of images that are already known if they have changed. */
@@ -46,8 +48,8 @@ export interface Filling {
   standbyMs?: (activeMs: number) => number;
   signal: AbortSignal;
   timer?: Timer;
-  /** With the rights of the caller whose write this is. */
-  post?: Post;
+  /** Whose write this is. */
+  caller?: Caller;
 }
 
 /** Works out documents' slots. A bad image never makes it reject: it becomes a slot with an error. */
@@ -93,6 +95,7 @@ function ownSlot(
 export function createSlotFiller(
   images: ProductImages,
   findReusable: FindReusable,
+  recipientOf: RecipientOf,
   findPlaceholder: FindPlaceholder,
   log: Logger,
   sealKey: string,
@@ -105,12 +108,17 @@ export function createSlotFiller(
   async function knownImages(
     layout: Layout,
     subjects: Subject[],
-    { signal, timer = new Timer(), post }: Filling,
-  ): Promise<Map<string, ImageRecord>> {
+    recipient: Recipient,
+    { signal, timer = new Timer(), caller }: Filling,
+  ): Promise<Record<"known" | "elsewhere", Map<string, ImageRecord>>> {
     const known = new Map<string, ImageRecord>();
+    const elsewhere = new Map<string, ImageRecord>();
     const unknown = new Map<string, string>();
+    // Rights are judged once for each set of holders, of which a bulk meets very few.
+    const byHolders = new Map<string, ImageSource[]>();
     await eachInTurns(subjects, ({ sources, stored }) => {
-      for (const { url, fingerprint } of sources.filter(isImage)) {
+      for (const source of sources.filter(isImage)) {
+        const { url, fingerprint } = source;
         if (
           known.has(fingerprint) ||
           unknown.has(fingerprint) ||
@@ -118,12 +126,22 @@ export function createSlotFiller(
         )
           continue;
         const record = images.cached(keyIn(layout, url));
-        if (record) known.set(fingerprint, record);
-        else unknown.set(fingerprint, url);
+        if (record) {
+          known.set(fingerprint, record);
+          if (!byHolders.get(record.holders)?.push(source)) byHolders.set(record.holders, [source]);
+        } else unknown.set(fingerprint, url);
       }
     });
+    for (const [holders, sources] of byHolders) {
+      if (await recipient.mayTake(holders)) continue;
+      for (const { url, fingerprint } of sources) {
+        known.delete(fingerprint);
+        unknown.set(fingerprint, url);
+      }
+    }
     if (unknown.size > 0 && !signal.aborted) {
-      const reuse = { urls: unknown, found: known, isSealed: sealedIn(layout.space), signal, post };
+      const [post, isSealed] = [caller?.post, sealedIn(layout.space)];
+      const reuse = { urls: unknown, found: known, elsewhere, recipient, isSealed, signal, post };
       await timer.during("cluster", findReusable(layout, reuse)).catch((error) => {
         const mayNotRead = post && error instanceof ClusterRefusal && error.status === 403;
         if (!signal.aborted && !mayNotRead)
@@ -131,14 +149,15 @@ export function createSlotFiller(
       });
     }
     images.noteReused(known.size);
-    return known;
+    return { known, elsewhere };
   }
 
   return async (layout, subjects, filling) => {
     const { fetch, revalidate, onUnchecked } = filling;
     const { space } = layout;
     const wantedAgain = layout.standby !== undefined;
-    const known = await knownImages(layout, subjects, filling);
+    const recipient = recipientOf(layout, filling.index, filling.caller);
+    const { known, elsewhere } = await knownImages(layout, subjects, recipient, filling);
     // Thousands of products may share one placeholder.
     const slotsByRecord = new Map<ImageRecord, StoredSlot>();
 
@@ -162,8 +181,9 @@ export function createSlotFiller(
           // What the host confirms goes to the cache, and from there to every document.
           const doubtful = own && !sealedIn(space)(url, own);
           const key = keyIn(layout, url);
-          const before = doubtful ? images.cached(key) : record;
-          record = (await fetch({ ...key, wantedAgain, known: before })) ?? record;
+          const before = doubtful ? unconfirmed(images.cached(key)) : record;
+          const image = { ...key, recipient, wantedAgain, elsewhere: elsewhere.get(fingerprint) };
+          record = (await fetch({ ...image, known: before })) ?? record;
         }
       } catch (error) {
         if (!(error instanceof LookalikeError)) log.error({ err: error }, "an image failed");

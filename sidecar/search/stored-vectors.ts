@@ -1,6 +1,8 @@
 import { LookalikeError } from "../errors.ts";
+import type { Sighting } from "../images/query-images.ts";
 import { fingerprint } from "../images/references.ts";
-import { slotField } from "../profiles/stored-shape.ts";
+import { wellFormed } from "../indexing/well-formed.ts";
+import { ROOT, slotField, slotsIn } from "../profiles/stored-shape.ts";
 import { anyOf } from "./knn.ts";
 import { findVectors, type Scope, searchIn } from "./neighbours.ts";
 import type { Target } from "./targets.ts";
@@ -52,12 +54,12 @@ export async function readStoredVectors(
   return (id) => new Float32Array(onlyPicture(id, named(id)).vector);
 }
 
-/** The profile of a product that the scope shows and that has the image at this URL, if any. */
+/** A product that the scope shows and that has the image at this URL, if any. */
 export async function profileShowing(
   scope: Scope,
   { space, slots, indices }: Pick<Target, "space" | "slots" | "indices">,
   url: string,
-): Promise<string | undefined> {
+): Promise<Sighting | undefined> {
   if (slots.length === 0) return undefined;
   const source = fingerprint(url);
   const filter = [
@@ -65,9 +67,14 @@ export async function profileShowing(
     { terms: { _index: indices.map(({ name }) => name) } },
     anyOf(slots.map((slot) => ({ term: { [slotField(space, slot, "source")]: source } }))),
   ];
+  const _source = [slotField(space, "*", "source"), slotField(space, "*", "colors")];
   // A runtime field could pose as a fingerprint.
-  const body = { size: 1, query: { bool: { filter } }, runtime_mappings: undefined };
-  type Reply = { hits?: { hits: { _index: string }[] } };
-  const reply = await searchIn<Reply>(unrouted(scope), body, "hits.hits._index");
-  return indices.find(({ name }) => name === reply.hits?.hits[0]?._index)?.layout.profile.name;
+  const body = { size: 1, _source, query: { bool: { filter } }, runtime_mappings: undefined };
+  type Reply = { hits?: { hits: { _index: string; _source?: { [ROOT]?: unknown } }[] } };
+  const reply = await searchIn<Reply>(unrouted(scope), body, "hits.hits._index,hits.hits._source");
+  const hit = reply.hits?.hits[0];
+  const index = indices.find(({ name }) => name === hit?._index);
+  const held = Object.values(slotsIn(wellFormed(hit?._source?.[ROOT]), space));
+  const colors = held.find((slot) => slot?.source === source)?.colors ?? undefined;
+  return index && { profile: index.layout.profile.name, colors };
 }

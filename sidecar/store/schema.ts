@@ -112,13 +112,14 @@ export const indexFacts = sqliteTable("index_facts", {
 
 export const imageVectors = sqliteTable("image_vectors", {
   position: integer().primaryKey({ autoIncrement: true }),
-  /** A hash of the model's id and the URL. */
+  /** A hash of the profile's name, the model's id and the URL. */
   key: blob({ mode: "buffer" }).notNull().unique(),
   vector: blob({ mode: "buffer" }).notNull(),
   colors: text().notNull(),
   digest: text(),
   etag: text(),
   modified: text(),
+  holders: text().notNull().default(""),
 });
 
 /** The color models that shops have trained. A profile with no active one uses the default. */

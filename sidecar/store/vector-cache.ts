@@ -15,9 +15,14 @@ export interface ImageRecord {
   modified?: string;
 }
 
+export interface CachedImage extends ImageRecord {
+  /** The indices that the host has served this file for, with commas between them. */
+  holders: string;
+}
+
 export interface VectorCache {
-  get(key: Buffer): ImageRecord | undefined;
-  set(key: Buffer, record: ImageRecord): void;
+  get(key: Buffer): CachedImage | undefined;
+  set(key: Buffer, record: CachedImage): void;
 }
 
 /**
@@ -39,6 +44,7 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       digest: sql.placeholder("digest"),
       etag: sql.placeholder("etag"),
       modified: sql.placeholder("modified"),
+      holders: sql.placeholder("holders"),
     })
     .prepare();
   const evict = database
@@ -51,9 +57,9 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       .from(imageVectors)
       .get()?.at ?? 0;
 
-  const write = database.$client.transaction((key: Buffer, record: ImageRecord): void => {
+  const write = database.$client.transaction((key: Buffer, record: CachedImage): void => {
     const { buffer, byteOffset, byteLength } = record.vector;
-    const { colors, digest = null, etag = null, modified = null } = record;
+    const { colors, holders, digest = null, etag = null, modified = null } = record;
     const row = {
       key,
       vector: Buffer.from(buffer, byteOffset, byteLength),
@@ -61,17 +67,18 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       digest,
       etag,
       modified,
+      holders,
     };
     remove.run({ key });
     newest = Number(insert.run(row).lastInsertRowid);
     evict.run({ position: newest - capacity });
   });
 
-  function set(key: Buffer, record: ImageRecord): void {
+  function set(key: Buffer, record: CachedImage): void {
     if (!isDiskLow(folder)) write(key, record);
   }
 
-  function get(key: Buffer): ImageRecord | undefined {
+  function get(key: Buffer): CachedImage | undefined {
     const row = select.get({ key });
     if (!row) return undefined;
     const record = {
@@ -80,6 +87,7 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       digest: row.digest ?? undefined,
       etag: row.etag ?? undefined,
       modified: row.modified ?? undefined,
+      holders: row.holders,
     };
     // Only entries in the older half are renewed, so that most hits cost no write.
     if (newest - row.position > capacity / 2) set(key, record);

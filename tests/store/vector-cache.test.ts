@@ -10,11 +10,13 @@ it("stays within its capacity, and keeps what is still in use", () => {
       colors: "AA==",
       vector: new Float32Array([9, at, 0.5]).subarray(1),
       etag: `"${at}"`,
+      holders: "a,b",
     });
     expect(cache.get(keys[0])).toEqual({
       colors: "AA==",
       vector: new Float32Array([0, 0.5]),
       etag: '"0"',
+      holders: "a,b",
     });
   }
   expect(cache.get(keys[99]).vector).toEqual(new Float32Array([99, 0.5]));

@@ -19,6 +19,11 @@ export const SHOWN_COLOURS = { terms: { colour: ["blue", "green", "pink"] } };
 const on = (names, ...privileges) => ({ indices: [{ names, privileges }] });
 const partOf = (names, limits) => ({ indices: [{ names, privileges: ["read"], ...limits }] });
 
+/** All of one index, and a part of the others. */
+const renting = (limits) => ({
+  indices: [...on(["goods-mine"], "all").indices, ...partOf(["goods*"], limits).indices],
+});
+
 /** Each has a user of the same name. */
 const roles = {
   sidecar: on(SHOP, ...LEAST),
@@ -37,6 +42,10 @@ const roles = {
     query: SHOWN_COLOURS,
     field_security: { grant: ["*"], except: ["description*"] },
   }),
+  builder: on(["goods-night-*"], "read", "write", "auto_configure"),
+  renter: on(["goods-mine"], "all"),
+  renter_of_rows: renting({ query: { term: { lot: 0 } } }),
+  renter_of_fields: renting({ field_security: { grant: ["lot"] } }),
   visitor: on(["goods-shown"], "read"),
   stranger: on(["other*"], "all"),
   agent: { run_as: ["reader", "stranger"] },
