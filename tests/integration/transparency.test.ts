@@ -4,6 +4,13 @@ import { VERSIONS } from "./support/engines.ts";
 import { ndjson, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 
+/** One stored block of under 256 bytes, since Node 20 has no zstd. */
+const zstdFrame = (text) => {
+  const block = (text.length << 3) | 1;
+  const header = [0x28, 0xb5, 0x2f, 0xfd, 0x20, text.length, block & 0xff, block >> 8, 0];
+  return Buffer.concat([Buffer.from(header), Buffer.from(text)]);
+};
+
 describe.each(VERSIONS)("ordinary requests on %s", (version) => {
   const shop = useShop(version, { LOOKALIKE_MAX_BODY_MB: "1" });
   const document =
@@ -47,7 +54,14 @@ describe.each(VERSIONS)("ordinary requests on %s", (version) => {
     ["HEAD", "/"],
     ["GET", "/plain/_count", undefined, { accept: "image/png" }],
     ["GET", "/plain/_count?source_content_type=application/json&source=%7B%7D"],
-    ["POST", "/plain-covered/_count", "not gzip", { "content-encoding": "zstd" }],
+    ["POST", "/plain-covered/_count", "not gzip", { "content-encoding": "compress" }],
+    // OpenSearch inflates this, and hangs up on what is no zstd. Elasticsearch reads it as it is.
+    [
+      "POST",
+      "/plain-covered/_count",
+      zstdFrame('{"query":{"match_none":{}}}'),
+      { "content-encoding": "zstd" },
+    ],
     ["POST", "/plain-covered/_count", Buffer.from('{"query":{"match":{"a":"\xff"}}}', "latin1")],
     ["POST", "/plain-covered/_count", '{"query":{"match_all":{}},"query":{"match_all":{}}}'],
   ])("get the cluster's own reply: %s %s", async (...request) => {
