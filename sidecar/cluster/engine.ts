@@ -23,6 +23,9 @@ const OLDEST = {
 /** The first release with `rescore_vector`, and the `index.version.created` that it gives. */
 const FIRST_WITH_KNN = { version: "8.18", indexVersion: 8_525_000 };
 
+/** The oldest release on which the mapping of profiles/status-fields.ts has been run. */
+const FIRST_WITH_PASSTHROUGH = { version: "8.17", indexVersion: 8_521_000 };
+
 const ASK_AGAIN_MS = 60_000;
 /** Start-up waits no longer than this for a cluster that is down. */
 const START_WAIT_MS = 3_000;
@@ -63,13 +66,22 @@ export function whyTooOld({ name, versions: [oldest] }: Engine): string | undefi
   return `the cluster runs ${name} ${oldest}, and Lookalike needs ${version} or later, for ${needs}`;
 }
 
-/** For an index that maps no vectors yet. No node is older than an index that the cluster made. */
-export function dialectFor({ name, versions: [oldest] }: Engine, indexVersion = 0): Dialect {
-  const hasKnn = oldest
-    ? compareVersions(oldest, FIRST_WITH_KNN.version) >= 0
-    : indexVersion >= FIRST_WITH_KNN.indexVersion;
-  return name === "Elasticsearch" && hasKnn ? "knn" : "script";
+/** No node is older than an index that the cluster made. */
+function isElasticsearchFrom(
+  first: typeof FIRST_WITH_KNN,
+  { name, versions: [oldest] }: Engine,
+  indexVersion = 0,
+): boolean {
+  if (name !== "Elasticsearch") return false;
+  return oldest ? compareVersions(oldest, first.version) >= 0 : indexVersion >= first.indexVersion;
 }
+
+/** For an index that maps no vectors yet. */
+export const dialectFor = (engine: Engine, indexVersion?: number): Dialect =>
+  isElasticsearchFrom(FIRST_WITH_KNN, engine, indexVersion) ? "knn" : "script";
+
+export const hasPassthrough = (engine: Engine, indexVersion?: number): boolean =>
+  isElasticsearchFrom(FIRST_WITH_PASSTHROUGH, engine, indexVersion);
 
 const answers = new WeakMap<Client, { engine: Promise<Engine>; askedAt: number }>();
 

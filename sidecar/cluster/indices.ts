@@ -1,7 +1,7 @@
 import type { Client, estypes } from "@elastic/elasticsearch";
 import ms from "ms";
 import { clusterError, isBlocked, statusOf } from "./client.ts";
-import { type Dialect, dialectFor, supportedEngine } from "./engine.ts";
+import { type Dialect, dialectFor, hasPassthrough, supportedEngine } from "./engine.ts";
 
 const SETTINGS = [
   "uuid",
@@ -33,6 +33,8 @@ export interface IndexDescription {
   hasFinalPipeline: boolean;
   /** What it takes if it maps no vectors yet. `dialectOf` gives the one that it has. */
   defaultDialect: Dialect;
+  /** Whether it can map an object of that type. */
+  hasPassthrough: boolean;
   /** Only the fields that were asked for. */
   mapping: MappedField & Pick<estypes.MappingTypeMapping, "_source" | "dynamic_templates">;
 }
@@ -67,6 +69,7 @@ export async function describeIndices(
     return Object.entries(reply).map(([name, index]) => {
       const { aliases = {}, data_stream: dataStream, settings, mappings = {} } = index;
       const names = [name, ...Object.keys(aliases), ...(dataStream ? [dataStream] : [])];
+      const created = Number(settings?.index?.version?.created);
       return {
         name,
         uuid: `${settings?.index?.uuid}`,
@@ -74,7 +77,8 @@ export async function describeIndices(
         replicas: Number(settings?.index?.number_of_replicas),
         gcDeletesMs: ms(`${settings?.index?.gc_deletes ?? "60s"}` as ms.StringValue) ?? 0,
         hasFinalPipeline: (settings?.index?.final_pipeline ?? "_none") !== "_none",
-        defaultDialect: dialectFor(engine, Number(settings?.index?.version?.created)),
+        defaultDialect: dialectFor(engine, created),
+        hasPassthrough: hasPassthrough(engine, created),
         names,
         aliases,
         dataStream,

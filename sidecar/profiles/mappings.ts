@@ -63,14 +63,25 @@ const isLeftToChance = ({ mapping }: CoveredIndex, field: string): boolean =>
   !fieldAt(mapping, field) &&
   !/"(dense|knn)_vector"/.test(JSON.stringify(mapping.dynamic_templates ?? []));
 
+/** An index of the script dialect that has the public keywords already gains nothing from copies. */
+const hidesStatus = (index: CoveredIndex): boolean =>
+  dialectOf(index) === "knn" || (index.hasPassthrough && !fieldAt(index.mapping, `${ROOT}.state`));
+
+interface Shape {
+  dialect: Dialect;
+  withStyles: boolean;
+  isNew: boolean;
+  /** An engine of the script dialect may have no `passthrough`. */
+  withPassthrough?: boolean;
+}
+
 export function addedFields(
   space: Space,
   slots: string[],
-  { dialect, withStyles, isNew }: { dialect: Dialect; withStyles: boolean; isNew: boolean },
+  { dialect, withStyles, isNew, withPassthrough = dialect === "knn" }: Shape,
 ): Record<string, estypes.MappingProperty> {
   const root = mappingOf(space, slots, dialect, withStyles);
-  // An engine of the script dialect may have no `passthrough`.
-  if (dialect === "script")
+  if (!withPassthrough)
     return { [ROOT]: { ...root, properties: { ...STATUS_FIELDS, ...root.properties } } };
   const { properties } = fieldAt(root, PRIVATE) as estypes.MappingObjectProperty;
   return {
@@ -102,12 +113,13 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
     const wantsStyles = options?.styles || space.styles.length > 0;
     const lacksStyles = wantsStyles && !fieldAt(index.mapping, styleField(space, "a", "stamp"));
     // As after a copy of the mapping that left it out. A strict index would refuse every product.
-    const lacksStatus = dialectOf(index) === "knn" && !fieldAt(index.mapping, INDEXED);
+    const withPassthrough = hidesStatus(index);
+    const lacksStatus = withPassthrough && !fieldAt(index.mapping, INDEXED);
     if (slots.length > index.slots.length || !mappedByUs || lacksStyles || lacksStatus) {
       const [dialect, isNew] = [dialectOf(index), !fieldAt(index.mapping, ROOT)];
       Object.assign(
         properties,
-        addedFields(space, slots, { dialect, withStyles: wantsStyles, isNew }),
+        addedFields(space, slots, { dialect, withStyles: wantsStyles, isNew, withPassthrough }),
       );
     }
     if (options?.beforeWrite && profile.vector && isLeftToChance(index, profile.vector.field)) {

@@ -5,6 +5,7 @@
  * The cluster leaves out a field whose real name starts with `_`, and a `passthrough` object lends
  * its fields' names to the root. An alias would too, but no document may hold an alias's name. So
  * the public keys are not mapped, and a private copy of each feeds the keyword of that name.
+ * docs/engines.md says which searches still match them, and why.
  */
 import type { estypes } from "@elastic/elasticsearch";
 import { quickJson } from "./quick-json.ts";

@@ -352,6 +352,27 @@ describe.each(VERSIONS)("the clause and the reads on %s", (version) => {
     expect(await count({ min_term_freq: 1, fields: ["title"] })).toBe(19);
   });
 
+  it("shows the status to a more_like_this with no fields and the least frequency", async () => {
+    const more_like_this = { like: { _id: "p0" }, min_term_freq: 1 };
+    const { body } = await ok(post("/ends/_count", { query: { more_like_this } }));
+    expect(body.count).toBe(products.length - 1);
+  });
+
+  it.runIf(isOpenSearch(version))(
+    "shows it to a search over all fields, until the index names its own",
+    async () => {
+      await stock(shop, "ends-default");
+      expect(await shop.count("ends-default", "ready")).toBe(products.length);
+      await ok(
+        shop.call("PUT", "/ends-default/_settings", { "index.query.default_field": "title" }),
+      );
+      // The cluster's cache of counts outlives a change of settings.
+      await ok(shop.call("POST", "/ends-default/_cache/clear"));
+      expect(await shop.count("ends-default", "ready")).toBe(0);
+      expect(await shop.count("ends-default", "lookalike.state:ready")).toBe(products.length);
+    },
+  );
+
   onElasticsearch("keeps the status out of a search over all fields", async () => {
     await ok(shop.call("PUT", "/ends-words/_doc/1?refresh", { embedding: products[0].embedding }));
     await ok(shop.call("PUT", "/ends-words/_doc/2?refresh", { embedding: "wrong", text: "ready" }));
