@@ -67,7 +67,7 @@ export async function startSidecar(settings: Settings, log: Logger): Promise<Sid
     throw error;
   });
   const database = openDatabase(settings.fleet.role === "follower" ? undefined : dataDir);
-  const rights = createRights();
+  const rights = createRights({ guarded: settings.upstream.auth !== undefined });
 
   const onDownload = downloadProgressBar();
   const embedders = await createEmbedders({

@@ -1,5 +1,5 @@
 /**
- * OpenSearch's security plugin cannot be asked what a caller may do. So the caller sends a request
+ * Only Elastic's own security can be asked what a caller may do. Under a plugin, the caller sends a request
  * that needs the same right and changes nothing. Only an answer from beyond the plugin grants.
  */
 import { LookalikeError } from "../errors.ts";

@@ -30,7 +30,12 @@ function unlessNoSuchRoute(error: unknown): undefined {
   if (!noSuchRoute) throw error;
 }
 
-const ask: Question<string[]> = async ({ post }, names, privilege) => {
+async function ask(
+  { post }: Caller,
+  names: string[],
+  privilege: Privilege,
+  guarded: boolean,
+): Promise<string[]> {
   // To the cluster these are regular expressions, and everyone has the right to one that is empty.
   const literal = names.filter((name) => !name.startsWith("/"));
   if (literal.length === 0) return [];
@@ -39,13 +44,16 @@ const ask: Question<string[]> = async ({ post }, names, privilege) => {
     unlessNoSuchRoute,
   );
   if (reply) return literal.filter((name) => reply.index[name]?.[privilege] === true);
-  const plugin = await post("/_plugins/_security/authinfo", "{}").catch(unlessNoSuchRoute);
+  // Search Guard and its like have neither route.
+  const plugin =
+    guarded || (await post("/_plugins/_security/authinfo", "{}").catch(unlessNoSuchRoute));
   if (plugin === undefined) return literal;
   const held = await pLimit(PROBES_AT_ONCE).map(literal, (name) => probe(post, name, privilege));
   return literal.filter((_, at) => held[at]);
-};
+}
 
-export function createRights(): Rights {
+/** `guarded` says that the sidecar itself needs credentials, so something in the cluster judges callers. */
+export function createRights({ guarded }: { guarded: boolean }): Rights {
   const grants = new LRUCache<string, true>({ max: 10_000, ttl: GRANT_LIFE_MS });
 
   const among: Rights["among"] = async (caller, names, privilege) => {
@@ -53,7 +61,7 @@ export function createRights(): Rights {
     const keyOf = (name: string): string => asker.copy().update(name).digest("base64");
     const held = new Set(names.filter((name) => grants.has(keyOf(name))));
     const unknown = [...new Set(names)].filter((name) => !held.has(name));
-    for (const name of await ask(caller, unknown, privilege)) {
+    for (const name of await ask(caller, unknown, privilege, guarded)) {
       grants.set(keyOf(name), true);
       held.add(name);
     }

@@ -9,14 +9,14 @@ const PRIVILEGES = ["read", "create_doc", "create", "index", "delete"];
 const NO_HANDLER = [400, { error: "no handler found for uri [/…] and method [POST]" }];
 const failure = (status, type) => [status, { error: { type }, status }];
 
-async function clusterThat(answer) {
+async function clusterThat(answer, guarded = false) {
   const { url, seen } = await loopbackServer((request, response) => {
     const [status, body] = answer(request.url);
     response.writeHead(status).end(typeof body === "string" ? body : JSON.stringify(body));
   });
   const upstream = createUpstream([url]);
   onTestFinished(() => upstream.close());
-  const rights = createRights();
+  const rights = createRights({ guarded });
   const may = (privilege, headers = []) =>
     rights(createCaller(upstream, headers, new Timer()), ["goods"], privilege).catch(
       (error) => error.code ?? error.status,
@@ -55,6 +55,25 @@ describe("with OpenSearch's security plugin", () => {
       expect(await may("read")).toBe(status);
     },
   );
+});
+
+describe("with neither route", () => {
+  const unknown = (reply, guarded) =>
+    clusterThat((path) => (path.startsWith("/_") ? NO_HANDLER : reply), guarded);
+
+  test.each([
+    ["a refusal", failure(403, "security_exception"), false],
+    ["no credentials", [401, "Unauthorized"], 401],
+    ["a search of a shard", [200, { _shards: { successful: 1 } }], true],
+  ])("a cluster that wants credentials of the sidecar is probed: %s", async (_, reply, outcome) => {
+    const { may } = await unknown(reply, true);
+    for (const privilege of PRIVILEGES) expect(await may(privilege)).toBe(outcome);
+  });
+
+  test("a cluster that wants none is not", async () => {
+    const { may } = await unknown(failure(500, "unasked"), false);
+    expect(await may("read")).toBe(true);
+  });
 });
 
 describe("a grant", () => {
