@@ -96,7 +96,7 @@ export function createProfileAdmin(parts: Parts): ProfileAdmin {
       .filter(prunesSource)
       .map(
         ({ name }) =>
-          `[${name}] keeps fields out of _source: its writes wait for their images, it cannot be backfilled, and an update loses the vectors if they are among those fields`,
+          `[${name}] keeps fields out of _source: its writes wait for their images, and it cannot be backfilled`,
       );
     for (const index of indices) {
       await mappings.ensure(index, []).catch((error) => {

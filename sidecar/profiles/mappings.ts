@@ -5,6 +5,7 @@ import { fieldAt } from "../cluster/indices.ts";
 import { LookalikeError } from "../errors.ts";
 import type { Coverage, CoveredIndex } from "./coverage.ts";
 import { dialectOf } from "./dialect.ts";
+import { fieldLostOnUpdate } from "./source-filter.ts";
 import { copiesMapping, INDEXED, indexedMapping, STATUS, STATUS_FIELDS } from "./status-fields.ts";
 import { mappingOf, PRIVATE, ROOT, type Space, styleField } from "./stored-shape.ts";
 
@@ -50,6 +51,15 @@ function refuseMistypedStatus(index: CoveredIndex): void {
       `[${ROOT}.${key}] is mapped as [${mapped.type ?? "object"}] and not [${type}], as when documents are copied with their [${ROOT}] into an index that is not prepared for it: reindex into a new index that a profile covers`,
     );
   }
+}
+
+function refuseLossySource(index: CoveredIndex): void {
+  const lost = fieldLostOnUpdate(index);
+  if (!lost) return;
+  throw cannotMap(
+    index,
+    `its _source leaves out [${lost}], which a product would lose at its first update: reindex into an index whose _source keeps all of [${ROOT}]`,
+  );
 }
 
 /** A field that the mapping keeps out of `_source` vanishes at a document's first update. */
@@ -103,6 +113,7 @@ export function createMappings(client: Client, coverage: Coverage): Mappings {
   ): Promise<string[]> {
     refuseForeignField(index);
     refuseMistypedStatus(index);
+    refuseLossySource(index);
     const { space, fields, profile } = index.layout;
     // A patch also names the slots that it clears, and whoever wrote the document chose those names.
     const own = wanted.filter((slot) => fields.some((field) => field.slots.includes(slot)));

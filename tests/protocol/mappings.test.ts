@@ -111,6 +111,32 @@ describe.each(VERSIONS.filter((each) => /^\d/.test(each)))("the added mapping on
     expect(await shop.count("synthetic", "_exists_:lookalike.state")).toBe(0);
   });
 
+  it.each([
+    [{ excludes: ["lookalike"] }, 409],
+    [{ excludes: ["*.vector"] }, 409],
+    [{ excludes: ["look*.private_v1.*"] }, 409],
+    [{ includes: ["title", "embedding"] }, 409],
+    [{ includes: ["lookalike.state"] }, 409],
+    [{ includes: ["title", "look*"] }, 200],
+    [{ excludes: ["look", "lookalikes", "vector"] }, 200],
+    [{ enabled: false }, 200],
+  ])("answers a profile for a _source of %j with %i", async (_source, status) => {
+    await ok(shop.direct("PUT", "/filtered", { mappings: { _source } }));
+    const definition = { indices: ["filtered"], ...ownVectors };
+    const reply = await shop.admin("PUT", "/_lookalike/profiles/filtered", definition);
+    await shop.admin("DELETE", "/_lookalike/profiles/filtered");
+    await ok(shop.direct("DELETE", "/filtered"));
+    expect(reply.status).toBe(status);
+    expect(/leaves out \[lookalike/.test(reply.text)).toBe(status === 409);
+  });
+
+  it("says why a later index whose _source drops the vectors is not enriched", async () => {
+    const mappings = { _source: { excludes: ["lookalike"] } };
+    await ok(shop.direct("PUT", "/mapped-lossy", { mappings }));
+    const reply = await ok(shop.call("PUT", "/mapped-lossy/_doc/1", products[0]));
+    expect(reply.headers.warning).toMatch(/not enriched.*leaves out \[lookalike/);
+  });
+
   it("says why an index without subobjects is not enriched, and stores its products", async () => {
     await ok(shop.call("PUT", "/mapped-flat", { mappings: { subobjects: false } }));
     const reply = await ok(shop.call("PUT", "/mapped-flat/_doc/1", products[0]));
