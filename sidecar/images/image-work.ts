@@ -52,6 +52,7 @@ export interface ImageWork {
   /** Whoever calls this must check that the asker may have it: see `Recipient`. */
   cached(image: ImageKey): CachedImage | undefined;
   remember(image: ImageKey, record: CachedImage): void;
+  replaceHolders(images: ImageKey[], from: string, to: string): void;
 }
 
 interface Parts {
@@ -118,5 +119,7 @@ export function createImageWork({
     embedText: (model, text) => embedders.of(model).embedText(text),
     cached: (image) => usingCache(() => cache.get(keyOf(image))),
     remember: (image, record) => usingCache(() => cache.set(keyOf(image), record)),
+    replaceHolders: (images, from, to) =>
+      usingCache(() => cache.replaceHolders(images.map(keyOf), from, to)),
   };
 }

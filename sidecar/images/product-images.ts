@@ -40,6 +40,7 @@ export type ImageBatch = (image: ProductImage) => Promise<ImageRecord | undefine
 
 export interface ProductImages {
   cached: ImageWork["cached"];
+  replaceHolders: ImageWork["replaceHolders"];
   /** After `signal`, images that have started still reach the cache, and the others never start. */
   batch(priority: ProductPriority, signal: AbortSignal, timer?: Timer): ImageBatch;
   /** Counts images that were known, and so went to no batch. */
@@ -210,6 +211,7 @@ export function createProductImages(
 
   return {
     cached: work.cached,
+    replaceHolders: work.replaceHolders,
     batch,
     noteReused: (count) => monitor.images("product", "cached", count),
     backgroundIdleMs: () => (background.atModel > 0 ? 0 : performance.now() - background.lastAt),

@@ -154,7 +154,8 @@ export function createEnricher(parts: Parts): Enrich {
       versionings.learn(index, versioning);
       return index;
     };
-    let index = seen ?? (await prepare([]));
+    // An index that cannot be mapped must show that before its images are worked on.
+    let index = seen?.slots.length ? seen : await prepare([]);
     let deferrable = !versionings.safetyOf(index).refusal;
 
     const { documents, sources, rest } = await keepInFull(write, items, readPermitted, deferrable);

@@ -1,8 +1,9 @@
 import type { Logger } from "pino";
+import { chunk } from "simple-statistics";
 import type { IndexDescription } from "../cluster/indices.ts";
 import type { ModelInfo } from "../embedding/embedder.ts";
 import { errorBody, LookalikeError, messageOf } from "../errors.ts";
-import { type Recipient, unconfirmed } from "../images/holders.ts";
+import { type Recipient, unconfirmed, withHolder } from "../images/holders.ts";
 import type { ImageKey } from "../images/image-work.ts";
 import type { ImageBatch, ProductImages } from "../images/product-images.ts";
 import { hostKey } from "../images/references.ts";
@@ -18,6 +19,8 @@ import type { RecipientOf } from "./recipients.ts";
 import { type FindReusable, type HeldRecord, recordIn } from "./reuse.ts";
 import { createSealer } from "./seals.ts";
 import type { ImageSource, Source } from "./sources.ts";
+
+const KEYS_A_TRANSACTION = 100;
 
 export interface Subject {
   sources: Source[];
@@ -133,10 +136,17 @@ export function createSlotFiller(
       }
     });
     for (const [holders, sources] of byHolders) {
-      if (await recipient.mayTake(holders)) continue;
-      for (const { url, fingerprint } of sources) {
-        known.delete(fingerprint);
-        unknown.set(fingerprint, url);
+      const widened = withHolder(holders, recipient.name);
+      if (!(await recipient.mayTake(holders))) {
+        for (const { url, fingerprint } of sources) {
+          known.delete(fingerprint);
+          unknown.set(fingerprint, url);
+        }
+      } else if (widened !== holders) {
+        const keys = sources.map(({ url }) => keyIn(layout, url));
+        await eachInTurns(chunk(keys, KEYS_A_TRANSACTION), (some) =>
+          images.replaceHolders(some, holders, widened),
+        );
       }
     }
     if (unknown.size > 0 && !signal.aborted) {

@@ -32,7 +32,7 @@ export async function probe(post: Post, name: string, privilege: Privilege): Pro
     // The plugin may leave out what is forbidden, and answer 200 from no shard.
     return (reply._shards?.successful ?? 0) > 0;
   } catch (cause) {
-    if (!(cause instanceof ClusterRefusal) || cause.status === 401) throw cause;
+    if (!(cause instanceof ClusterRefusal) || [401, 429].includes(cause.status)) throw cause;
     if (cause.status === 403) return false;
     const type = unlessMalformed(() => JSON.parse(cause.body.toString())?.error?.type);
     if (BEYOND_THE_PLUGIN.has(type)) return true;

@@ -21,6 +21,12 @@ export interface Neighbour {
   fields?: Record<string, unknown[]>;
 }
 
+/** For a search whose answer grants something: a field that the caller defines could pose as any other. */
+export const withoutOwnFields = (scope: Scope): Scope => ({
+  ...scope,
+  sections: { pit: scope.sections?.pit },
+});
+
 export function searchIn<Reply>(scope: Scope, body: object, wanted: string): Promise<Reply> {
   const parameters = new URLSearchParams({
     ...scope.parameters,

@@ -4,7 +4,7 @@ import { fingerprint } from "../images/references.ts";
 import { wellFormed } from "../indexing/well-formed.ts";
 import { ROOT, slotField, slotsIn } from "../profiles/stored-shape.ts";
 import { anyOf } from "./knn.ts";
-import { findVectors, type Scope, searchIn } from "./neighbours.ts";
+import { findVectors, type Scope, searchIn, withoutOwnFields } from "./neighbours.ts";
 import type { Target } from "./targets.ts";
 
 /** Other indices and other routings may use the same id. */
@@ -67,11 +67,15 @@ export async function profileShowing(
     { terms: { _index: indices.map(({ name }) => name) } },
     anyOf(slots.map((slot) => ({ term: { [slotField(space, slot, "source")]: source } }))),
   ];
-  const _source = [slotField(space, "*", "source"), slotField(space, "*", "colors")];
-  // A runtime field could pose as a fingerprint.
-  const body = { size: 1, _source, query: { bool: { filter } }, runtime_mappings: undefined };
+  const hasSource = indices.every(({ mapping }) => mapping._source?.enabled !== false);
+  const _source = hasSource && [slotField(space, "*", "source"), slotField(space, "*", "colors")];
+  const body = { size: 1, _source, query: { bool: { filter } } };
   type Reply = { hits?: { hits: { _index: string; _source?: { [ROOT]?: unknown } }[] } };
-  const reply = await searchIn<Reply>(unrouted(scope), body, "hits.hits._index,hits.hits._source");
+  const reply = await searchIn<Reply>(
+    withoutOwnFields(unrouted(scope)),
+    body,
+    "hits.hits._index,hits.hits._source",
+  );
   const hit = reply.hits?.hits[0];
   const index = indices.find(({ name }) => name === hit?._index);
   const held = Object.values(slotsIn(wellFormed(hit?._source?.[ROOT]), space));

@@ -7,7 +7,7 @@ import type { Registry } from "../profiles/registry.ts";
 import type { Layout, Space } from "../profiles/stored-shape.ts";
 import type { Caller } from "../proxy/caller.ts";
 import type { Rights } from "../proxy/rights.ts";
-import { type Scope, searchIn } from "./neighbours.ts";
+import { type Scope, searchIn, withoutOwnFields } from "./neighbours.ts";
 import { createReadableFinder } from "./readable.ts";
 import { profileShowing } from "./stored-vectors.ts";
 
@@ -39,9 +39,8 @@ export type FindTarget = (caller: Caller, scope: Scope, choice?: Choice) => Prom
 async function indicesOfPointInTime(scope: Scope): Promise<string[]> {
   const aggs = { indices: { terms: { field: "_index", size: 10_000 } } };
   type Reply = { aggregations?: { indices: { buckets: { key: string }[] } } };
-  // A runtime field could pose as `_index`.
-  const body = { size: 0, terminate_after: 1, aggs, runtime_mappings: undefined };
-  const reply = await searchIn<Reply>(scope, body, "aggregations");
+  const body = { size: 0, terminate_after: 1, aggs };
+  const reply = await searchIn<Reply>(withoutOwnFields(scope), body, "aggregations");
   return reply.aggregations?.indices.buckets.map(({ key }) => key) ?? [];
 }
 

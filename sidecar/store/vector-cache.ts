@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { dirname } from "node:path";
-import { eq, lte, max, sql } from "drizzle-orm";
+import { and, eq, lte, max, sql } from "drizzle-orm";
 import { isDiskLow } from "../disk.ts";
 import type { Database } from "./database.ts";
 import { imageVectors } from "./schema.ts";
@@ -16,13 +16,15 @@ export interface ImageRecord {
 }
 
 export interface CachedImage extends ImageRecord {
-  /** The indices that the host has served this file for, with commas between them. */
+  /** The indices that have been given this vector, with commas between them. */
   holders: string;
 }
 
 export interface VectorCache {
   get(key: Buffer): CachedImage | undefined;
   set(key: Buffer, record: CachedImage): void;
+  /** Leaves alone an entry whose holders have changed meanwhile, as they do with its picture. */
+  replaceHolders(keys: Buffer[], from: string, to: string): void;
 }
 
 /**
@@ -46,6 +48,11 @@ export function createVectorCache(database: Database, capacity: number): VectorC
       modified: sql.placeholder("modified"),
       holders: sql.placeholder("holders"),
     })
+    .prepare();
+  const updateHolders = database
+    .update(imageVectors)
+    .set({ holders: sql`${sql.placeholder("to")}` })
+    .where(and(byKey, eq(imageVectors.holders, sql.placeholder("from"))))
     .prepare();
   const evict = database
     .delete(imageVectors)
@@ -78,6 +85,13 @@ export function createVectorCache(database: Database, capacity: number): VectorC
     if (!isDiskLow(folder)) write(key, record);
   }
 
+  function replaceHolders(keys: Buffer[], from: string, to: string): void {
+    if (isDiskLow(folder)) return;
+    database.transaction(() => {
+      for (const key of keys) updateHolders.run({ key, from, to });
+    });
+  }
+
   function get(key: Buffer): CachedImage | undefined {
     const row = select.get({ key });
     if (!row) return undefined;
@@ -94,5 +108,5 @@ export function createVectorCache(database: Database, capacity: number): VectorC
     return record;
   }
 
-  return { get, set };
+  return { get, set, replaceHolders };
 }

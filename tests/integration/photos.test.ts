@@ -32,6 +32,15 @@ describe.each(VERSIONS)("search by photo on %s", (version) => {
     expect(idsOf(await search({ url: shop.images.url(4, "query") }))[0]).toBe("4");
   });
 
+  it("finds a product by its own URL in an index without _source", async () => {
+    await ok(shop.direct("PUT", "/sourceless", { mappings: { _source: { enabled: false } } }));
+    await shop.profile("sourceless", { images: ["image"] });
+    const url = shop.images.url(3);
+    await ok(shop.call("PUT", "/sourceless/_doc/3?refresh", { image: url }));
+    const query = { lookalike: { url } };
+    expect(idsOf(await ok(shop.call("POST", "/sourceless/_search", { query })))).toEqual(["3"]);
+  });
+
   it("scores a product with several images by its best one, and counts it once", async () => {
     const vectorOf = async (n) => (await analyze({ url: shop.images.url(n) })).body.vector;
     const [query, ...slots] = await Promise.all([9, 6, 7, 8].map(vectorOf));

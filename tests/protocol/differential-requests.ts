@@ -262,6 +262,12 @@ export const sequences = (length) =>
       chunked: sometimes(constant(true), 6),
       acceptsGzip: fc.boolean(),
     });
-    const framed = tuple(request, framing).map(([each, how]) => ({ ...each, ...how }));
+    // The one difference that is meant: 9.2 takes such a bulk in chunks, and drops its last item.
+    const isUnfinished = ({ path, body }) => path.includes("/_bulk") && !body.endsWith("\n");
+    const framed = tuple(request, framing).map(([each, how]) => ({
+      ...each,
+      ...how,
+      chunked: how.chunked && !isUnfinished(each),
+    }));
     return fc.array(framed, { minLength: length, maxLength: length });
   });

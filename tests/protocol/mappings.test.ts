@@ -119,6 +119,7 @@ describe.each(VERSIONS.filter((each) => /^\d/.test(each)))("the added mapping on
     [{ includes: ["lookalike.state"] }, 409],
     [{ includes: ["title", "look*"] }, 200],
     [{ excludes: ["look", "lookalikes", "vector"] }, 200],
+    [{ excludes: ["*_bytes"] }, 200],
     [{ enabled: false }, 200],
   ])("answers a profile for a _source of %j with %i", async (_source, status) => {
     await ok(shop.direct("PUT", "/filtered", { mappings: { _source } }));
@@ -135,6 +136,17 @@ describe.each(VERSIONS.filter((each) => /^\d/.test(each)))("the added mapping on
     await ok(shop.direct("PUT", "/mapped-lossy", { mappings }));
     const reply = await ok(shop.call("PUT", "/mapped-lossy/_doc/1", products[0]));
     expect(reply.headers.warning).toMatch(/not enriched.*leaves out \[lookalike/);
+  });
+
+  it("fetches no image for such an index", async () => {
+    await shop.profile("lossy", { images: ["image"] });
+    await ok(shop.direct("PUT", "/lossy", { mappings: { _source: { includes: ["title"] } } }));
+    const image = shop.images.url(0, "lossy");
+    const reply = await ok(shop.call("PUT", "/lossy/_doc/1", { image }));
+    expect([reply.headers.warning, shop.images.fetchesOf("lossy")]).toEqual([
+      expect.stringMatching(/not enriched/),
+      0,
+    ]);
   });
 
   it("says why an index without subobjects is not enriched, and stores its products", async () => {

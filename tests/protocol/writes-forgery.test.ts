@@ -92,6 +92,19 @@ describe.each(VERSIONS)("a caller who forges the added field, on %s", (version) 
     expect([through.status, through.text]).toEqual([400, direct.text]);
   });
 
+  it("cannot slip it in by a chunked bulk that lacks its final newline", async () => {
+    const items = ["first", "last"].flatMap((_id) => [{ index: { _id } }, { lookalike: genuine }]);
+    const chunked = { "transfer-encoding": "chunked" };
+    const reply = await shop.call(
+      "POST",
+      "/forged-mine/_bulk",
+      ndjson(...items).trimEnd(),
+      chunked,
+    );
+    expect([reply.status, reply.text]).toEqual([400, expect.stringContaining("newline")]);
+    expect((await shop.direct("GET", "/forged-mine/_doc/first")).status).toBe(404);
+  });
+
   /** Garment 0's vector and seal, under the fingerprint and the digest of garment 1 at `url`. */
   async function forgeryFor(url) {
     await put("mine/_doc/probe", { image: url });

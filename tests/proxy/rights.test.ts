@@ -35,6 +35,7 @@ describe("with OpenSearch's security plugin", () => {
     ["a refusal", failure(403, "security_exception"), false],
     ["an answer from no shard", [200, { _shards: { total: 0, successful: 0 } }], false],
     ["bad credentials", [401, "Unauthorized"], 401],
+    ["an overloaded cluster", failure(429, "es_rejected_execution_exception"), 429],
     ["a plugin that has not started", [503, "Security not initialized"], "cluster_unavailable"],
     ["a fault in the plugin", failure(500, "security_exception"), "cluster_unavailable"],
     [

@@ -134,6 +134,13 @@ describe("a rebuild by a caller who may read the old index", () => {
     expect(await build("goods-night-3")).toEqual(first);
   });
 
+  it("makes the new index a holder, for a writer who may read neither", async () => {
+    const url = await stocked("goods-night-4");
+    await written("builder", url, { index: "goods-night-5" });
+    withdraw(url);
+    expect((await written("writer", url, { index: "goods-night-5" })).state).toBe("ready");
+  });
+
   it("leaves its images in the cache for a shopper who sees only part of the new one", async () => {
     const reply = await as("tenant")("POST", "/goods-night-3/_search", like({ url: urls()[0] }));
     expect([reply.status, told(reply).worked]).toEqual([200, []]);
