@@ -1,7 +1,7 @@
 import { z } from "@hono/zod-openapi";
 import { profileSummary } from "../changes/summaries.ts";
 import { explained } from "../cluster/client.ts";
-import { dialectFor, supportedEngine } from "../cluster/engine.ts";
+import { supportedEngine } from "../cluster/engine.ts";
 import type { Background } from "../indexing/background/background.ts";
 import { countStates } from "../indexing/background/states.ts";
 import { type Profile, profileDefinition, profileName } from "../profiles/profile.ts";
@@ -112,8 +112,7 @@ export function profileRoutes(background: Background, tagging: Tagging): Routes 
     },
     async (context) => {
       const layout = registry.existing(context.req.valid("param").name);
-      const dialect = dialectFor(await supportedEngine(client));
-      return context.json({ template: sortedTemplate(layout, dialect) }, 200);
+      return context.json({ template: sortedTemplate(layout, await supportedEngine(client)) }, 200);
     },
   );
 

@@ -82,13 +82,13 @@ interface Shape {
   withStyles: boolean;
   isNew: boolean;
   /** An engine of the script dialect may have no `passthrough`. */
-  withPassthrough?: boolean;
+  withPassthrough: boolean;
 }
 
 export function addedFields(
   space: Space,
   slots: string[],
-  { dialect, withStyles, isNew, withPassthrough = dialect === "knn" }: Shape,
+  { dialect, withStyles, isNew, withPassthrough }: Shape,
 ): Record<string, estypes.MappingProperty> {
   const root = mappingOf(space, slots, dialect, withStyles);
   if (!withPassthrough)
