@@ -7,6 +7,7 @@ import {
   isArray,
   isNull,
   isObject,
+  isString,
   type Json,
   members,
   stringOf,
@@ -35,7 +36,8 @@ function keyValue(key: string, json: Json): unknown {
   if (LISTS.has(key)) return elements(json);
   // The id 1.50 keeps its spelling.
   if (key === "id" && !isObject(json) && !isArray(json)) return stringOf(json);
-  return decode(json);
+  // A photo's megabytes need no parsing.
+  return isString(json) ? stringOf(json) : decode(json);
 }
 
 /** The object must hold exactly one of `subjects`. A key that is null counts as absent. */

@@ -82,7 +82,8 @@ export function createPlanner(proven: ProvenPlans, censuses: Censuses): Planner 
     // A plan speaks for one index, and for as many neighbours as were measured.
     const measured = index && others.length === 0 && wish.k <= AUDITED_K && !wish.pinned;
     const probed = measured && codebook && (await probe(index, codebook, wish));
-    return probed || (indices.some((each) => proven.of(each).exact) ? exactPlan : scanPlan(wish.k));
+    if (probed && probed.name === "probe") return probed;
+    return indices.some((each) => proven.of(each).exact) ? exactPlan : probed || scanPlan(wish.k);
   };
 
   return { choose, inForce };

@@ -90,7 +90,7 @@ export async function probingPlan(
   const certainty = enough.certainty && enough.certainty * Math.max(1, census.images / images);
   const distances = await distancesToCells(codebook, vector);
   const narrow = left < narrowestFilter(probing);
-  const wanted = narrow ? { candidates: 0 } : { candidates, certainty };
+  const wanted = narrow ? { candidates: 1 } : { candidates, certainty };
   const { tokens, held, reach, crowd } = chooseProbes(
     codebook,
     distances,

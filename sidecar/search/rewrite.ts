@@ -101,7 +101,9 @@ export function createClauseRewriter(parts: Parts): Rewrite {
       const knn = toJson({ ...knnBySlot(search)[0], boost: clause.boost });
       const { keyStart, end } = sections.find(({ key }) => key === "query") as Member;
       // The `knn` section counts `k` over all shards, which saves a request but costs a phase.
-      const text = search.oneShard ? `"query":{"knn":${knn}}` : `"knn":${knn}`;
+      // 9.2's query ignores `k` on a field of floats.
+      const asQuery = search.oneShard && !search.vectorField;
+      const text = asQuery ? `"query":{"knn":${knn}}` : `"knn":${knn}`;
       return { start: keyStart, end, text };
     });
     return { body: edited(body, await Promise.all(edits)), plans };

@@ -3,7 +3,7 @@
  * times the column (-2c, 1, c·c) is the squared distance from x to c.
  */
 import type { InferenceSession, Tensor } from "onnxruntime-node";
-import { type Codebook, columnsOf, firstToken } from "./codebook.ts";
+import { type Codebook, columnsOf, distancesTo, firstToken } from "./codebook.ts";
 import { openSmallGraph } from "./small-graph.ts";
 
 /** A batch holds up the event loop for about a millisecond. */
@@ -20,7 +20,7 @@ const GRAPH = [
 type Centroids = Omit<Codebook, "id">;
 type Vectors = ArrayLike<number>[];
 
-let runtime: Promise<{ session: InferenceSession; Tensor: typeof Tensor }> | undefined;
+let runtime: Promise<{ session: InferenceSession; Tensor: typeof Tensor } | undefined> | undefined;
 const matrices = new WeakMap<Centroids, Float32Array>();
 
 async function openRuntime(): NonNullable<typeof runtime> {
@@ -73,14 +73,30 @@ function rowsFor(codebook: Centroids, vectors: Vectors, height: number): Float32
   return rows;
 }
 
+/** Ten times slower. onnxruntime has no build for Alpine or Intel Macs, and that must not cost a write. */
+function withoutRuntime(codebook: Centroids, vectors: Vectors, height: number) {
+  const { m, k } = codebook;
+  const [scores, nearest] = [new Float32Array(m * height * k), new Uint32Array(m * height)];
+  for (let position = 0; position < m; position++) {
+    for (const [row, vector] of vectors.entries()) {
+      const distances = distancesTo(codebook, new Float32Array(vector), position);
+      scores.set(distances, (position * height + row) * k);
+      nearest[position * height + row] = distances.indexOf(Math.min(...distances));
+    }
+  }
+  return { scores, nearest };
+}
+
 async function multiply(
   codebook: Centroids,
   vectors: Vectors,
   height: number,
   wanted: "scores" | "nearest",
 ): Promise<unknown> {
-  runtime ??= openRuntime();
-  const { session, Tensor } = await runtime;
+  runtime ??= openRuntime().catch(() => undefined);
+  const opened = await runtime;
+  if (!opened) return withoutRuntime(codebook, vectors, height)[wanted];
+  const { session, Tensor } = opened;
   if (!matrices.has(codebook)) matrices.set(codebook, columnsFor(codebook));
   const [{ m, k }, width] = [codebook, widthOf(codebook)];
   const feeds = {

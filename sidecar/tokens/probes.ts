@@ -21,7 +21,7 @@ export interface Probes {
   tokens: number[][];
   /** The images in the probed cells. This and the next two are the least of any position. */
   held: number;
-  /** The images in its own cell, where any near-duplicates of it are. */
+  /** The images in the nearest cell that has any, which may all be near-duplicates. */
   crowd: number;
   /**
    * The images held, times the square of how much further the next cell is than the reach, over the
@@ -52,7 +52,7 @@ export function chooseProbes(
   };
   for (let first = 0; first < m * k; first += k) {
     const probed: number[] = [];
-    let [held, edge, certainty] = [0, 0, 0];
+    let [held, crowd, edge, certainty] = [0, 0, 0, 0];
     for (const centroid of outwards(distances.subarray(first, first + k))) {
       const cell = first + centroid;
       const distance = Math.max(LEAST_REACH, distances[cell] as number);
@@ -61,10 +61,11 @@ export function chooseProbes(
       if (probed.length > 0 && held >= candidates && certainty >= wanted) break;
       probed.push(firstToken(codebook) + cell);
       held += imagesInCell[cell] as number;
-      if (probed.length === 1) all.crowd = Math.min(all.crowd, held);
+      crowd ||= held;
     }
     all.tokens.push(probed);
     all.held = Math.min(all.held, held);
+    all.crowd = Math.min(all.crowd, crowd);
     all.certainty = Math.min(all.certainty, certainty);
     all.reach = Math.hypot(all.reach, Math.sqrt(edge));
   }

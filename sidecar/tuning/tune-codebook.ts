@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { quantile } from "simple-statistics";
+import { quantile, sum, variance } from "simple-statistics";
 import { figuresOf, shortfallIn } from "../audits/findings.ts";
 import { intervalOf } from "../audits/precision.ts";
 import type { Query } from "../audits/queries.ts";
@@ -16,8 +16,6 @@ import type { Point } from "./report.ts";
 
 /** Queries further from the index than this share of the sample are scanned. */
 const REACH_QUANTILE = 0.95;
-/** One position probes until it is certain, which holds while a query is nearer to the cells than to the origin. */
-const REACH_OF_CERTAINTY = 1;
 /** A shopper's photo is more like the furthest products that still probe than like the usual one. */
 const HARD_QUANTILE = 0.88;
 const MAX_HARD = 80;
@@ -42,6 +40,17 @@ export interface Wishes {
 
 /** Shoppers' photos are harder than the index's own, so half of the allowed misses are kept back. */
 const goalFor = (target: number): number => (1 + target) / 2;
+
+/**
+ * How far the usual product is from the mean of all. One position probes until it is certain, which
+ * holds while a query is nearer than that to the cells. Further out, all cells are about as near.
+ */
+function spreadOf(products: Query[]): number {
+  const dims = products[0]?.vector.length ?? 0;
+  const varianceAt = (at: number): number =>
+    variance(products.map(({ vector }) => vector[at] as number));
+  return Math.sqrt(sum(Array.from({ length: dims }, (_, at) => varianceAt(at))));
+}
 
 /** They take turns, because the load on a live cluster shifts between one trial and the next. */
 async function losesToScan(ground: Ground, settings: ProbeSettings): Promise<string | undefined> {
@@ -121,7 +130,7 @@ export async function tuneCodebook(
     chooseProbes(codebook, await distancesOf(query), census.imagesInCell, nearby).reach;
   const reaches = await pMap(given.pool, reachOf, { concurrency: 1 });
   const [hardFrom = 0, furthest = 0] = quantile(reaches, [HARD_QUANTILE, REACH_QUANTILE]);
-  const maxReach = Math.max(furthest, codebook.m > 1 ? 0 : REACH_OF_CERTAINTY);
+  const maxReach = Math.max(furthest, codebook.m > 1 ? 0 : spreadOf(given.pool));
   const isHard = (reach = 0): boolean => hardFrom <= reach && reach <= maxReach;
   const hard = given.pool.filter((_, at) => isHard(reaches[at])).slice(0, MAX_HARD);
   const distances = await pMap(given.tuning, distancesOf, { concurrency: 1 });
