@@ -12,9 +12,9 @@ import { startEngine } from "../sidecar/engine/launcher.ts";
 import { readSettings } from "../sidecar/settings.ts";
 
 export const INDEX = "bench";
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+export const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const PATIENT = { headersTimeout: 0 };
-const ADMIN_TOKEN = "bench";
+export const ADMIN_TOKEN = "bench";
 
 export interface Answer {
   text: string;

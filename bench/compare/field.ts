@@ -20,7 +20,8 @@ const PUBLISHED_TRAINING = { m: 64, k: 256, seed: 1, rounds: 8 };
 const PUBLISHED_SAMPLE = 20_000;
 
 /** `plain` has no mapping of the shop's making, so the shop's own vector stays in `_source`. */
-export type Variant = "sorted" | "unsorted" | "plain";
+export const VARIANTS = ["sorted", "unsorted", "plain"] as const;
+type Variant = (typeof VARIANTS)[number];
 
 export const indexOf = (variant: Variant): string => `${PROFILE}-${variant}`;
 
@@ -38,7 +39,6 @@ export async function buildOurs(
   stage: Stage,
   products: Shelved[],
   bulks: Buffer[],
-  variants: Variant[],
 ): Promise<Built[]> {
   const dims = products[0]?.vector.length ?? 0;
   const model = dims === defaultModel.dims ? defaultModel.name : undefined;
@@ -50,7 +50,7 @@ export async function buildOurs(
   });
   await putCodebookInPlace(stage, products, dims);
   const built: Built[] = [];
-  for (const variant of variants) {
+  for (const variant of VARIANTS) {
     const template =
       variant === "plain"
         ? { settings: {}, mappings: {} }

@@ -19,14 +19,16 @@ program
     "--catalogue <folder>",
     "for ordinary and grown: an items.jsonl of image, title and category",
   )
+  .option("--full-size <folder>", "for grown: the same, of large photos to upload")
   .option("--size <count>", "the vectors of grown", Number, 500_000)
   .option("--charts <folder>", "where to draw the charts")
   .parse();
 const parts = program.args.length > 0 ? program.args : PARTS;
-const { vectors, fashionMnist, catalogue, size, charts } = program.opts<{
+const { vectors, fashionMnist, catalogue, fullSize, size, charts } = program.opts<{
   vectors?: string;
   fashionMnist?: string;
   catalogue?: string;
+  fullSize?: string;
   size: number;
   charts?: string;
 }>();
@@ -56,7 +58,10 @@ try {
       key: "grown",
       data,
       large: true,
-      photos: items,
+      photos: {
+        "catalogue photo": items,
+        ...(fullSize && { "large photo": readDataSet(fullSize) }),
+      },
       charts,
     });
   }

@@ -4,7 +4,7 @@ import { type Item, spread } from "../data-set.ts";
 import type { DataSet } from "../precision/data.ts";
 import type { Stage } from "../stage.ts";
 import { drawBars, drawFrontier } from "./charts.ts";
-import { buildOurs, buildPeers, indexOf, ours, type Variant } from "./field.ts";
+import { buildOurs, buildPeers, indexOf, ours, VARIANTS } from "./field.ts";
 import { type Findings, printTimings, rivalsAmong } from "./findings.ts";
 import { type Built, PROFILE } from "./indices.ts";
 import { FLAT, GRAPHS, PUBLISHED, publishedPeer, TARGET, tunePeer } from "./peers.ts";
@@ -27,7 +27,8 @@ export interface Contest {
   data: DataSet;
   /** It is then held to the targets for 500,000 vectors, and put under strain. */
   large?: boolean;
-  photos?: Item[];
+  /** To be uploaded, by their kind. */
+  photos?: Record<string, Item[]>;
   charts?: string;
 }
 
@@ -38,21 +39,17 @@ function judge(findings: Findings, { key, large }: Contest, filter: string, all:
   const rivals = rivalsAmong(all);
   const p50 = Math.min(...rivals.map((each) => each.p50));
   const published = all.find(({ name }) => name === PUBLISHED);
+  const times = filter.startsWith("1%") ? 1 : 2;
   for (const own of all.filter(isOurs)) {
     const about = `${key}, ${filter}, ${own.name}`;
     if ((own.precision ?? 0) < TARGET)
       findings.atLeast(`${about}: precision`, own.precision ?? 0, TARGET, "");
-    if (large)
-      findings.atLeast(
-        `${about}: p50 against HNSW`,
-        p50 / own.p50,
-        filter.startsWith("1%") ? 1 : 2,
-        "×",
-      );
+    if (large) findings.atLeast(`${about}: p50 against HNSW`, p50 / own.p50, times, "×");
     else findings.under(`${about}: p50 over HNSW`, own.p50 - p50, 0.5, " ms");
-    if (!large || !published?.perSecond || !own.perSecond) continue;
+    if (!large || !own.perSecond) continue;
     const perSecond = Math.max(...rivals.map((each) => each.perSecond ?? 0));
-    findings.atLeast(`${about}: load against HNSW`, own.perSecond / perSecond, 2, "×");
+    findings.atLeast(`${about}: load against HNSW`, own.perSecond / perSecond, times, "×");
+    if (!published?.perSecond) continue;
     findings.atLeast(`${about}: p50 against published`, published.p50 / own.p50, 10, "×");
     findings.atLeast(
       `${about}: load against published`,
@@ -72,15 +69,20 @@ function judgeIndexing(findings: Findings, key: string, built: Built[]): void {
 }
 
 /** Each photo is sent once, since a cache would answer the second time. */
-async function byPhoto(stage: Stage, findings: Findings, items: Item[]): Promise<void> {
+async function byPhoto(
+  stage: Stage,
+  findings: Findings,
+  kind: string,
+  items: Item[],
+): Promise<void> {
   const bodies = spread(items, PHOTOS).map(({ file }) =>
     JSON.stringify({ size: PAGE, query: { lookalike: { image: readFileSync(file, "base64") } } }),
   );
-  const index = indexOf("unsorted");
+  const index = indexOf("plain");
   const photo = { name: index, send: stage.through, path: `/${index}/_search`, bodies };
   const timings = await race([photo], bodies.length);
-  printTimings("By uploaded photo", timings);
-  findings.under("search by uploaded photo: p50", timings[0]?.p50 ?? Infinity, 50, " ms");
+  printTimings(`By uploaded ${kind}`, timings);
+  findings.under(`search by uploaded ${kind}: p50`, timings[0]?.p50 ?? Infinity, 50, " ms");
 }
 
 async function underStrain(contenders: Contender[], products: Shelved[]): Promise<void> {
@@ -94,6 +96,11 @@ async function underStrain(contenders: Contender[], products: Shelved[]): Promis
   printTimings(`With ${Math.round(bytes / 1e6)} MB of free memory`, starved);
 }
 
+async function addRates(results: Result[], contenders: Contender[], rounds: number): Promise<void> {
+  const perSecond = await rates(contenders, { seconds: 1.5, rounds });
+  for (const [at, result] of results.entries()) result.perSecond = perSecond[at];
+}
+
 export async function compareNeighbours(
   stage: Stage,
   findings: Findings,
@@ -104,16 +111,15 @@ export async function compareNeighbours(
   const [queries, products] = [shelved.slice(0, QUERIES), shelved.slice(QUERIES)];
   const title = `${products.length.toLocaleString("en")} vectors of ${data.name}`;
   console.log(`\n${title}`);
-  const variants: Variant[] = large ? ["sorted", "unsorted"] : ["sorted", "unsorted", "plain"];
   const bulks = bulksOf(products);
-  const built = await buildOurs(stage, products, bulks, variants);
+  const built = await buildOurs(stage, products, bulks);
   const { published, ...peers } = await buildPeers(stage, products, bulks);
   judgeIndexing(findings, key, [...built, ...peers.built]);
 
   const byFilter = new Map<string, Timing[]>();
   let unfiltered: Contender[] | undefined;
-  for (const { name, searches } of await workloadsOf(products, queries)) {
-    const contenders = variants.map((variant) => ours(stage, variant, searches));
+  for (const { name, searches, fresh } of await workloadsOf(products, queries)) {
+    const contenders = VARIANTS.map((variant) => ours(stage, variant, searches));
     const tried: Timing[] = [];
     for (const type of [...GRAPHS, FLAT]) {
       const tuned = await tunePeer(stage.direct, type, searches, unfiltered ? 0 : WARM_UP);
@@ -127,15 +133,15 @@ export async function compareNeighbours(
       unfiltered = contenders;
       const slow = await publishedPeer(stage.direct, published, searches);
       results.push(...(await race([slow], QUERIES, QUERIES / 5)));
-      const perSecond = await rates([...contenders, slow], { seconds: 1.5 });
-      for (const [at, result] of results.entries()) result.perSecond = perSecond[at];
       if (charts) drawFrontier(charts, key, title, [...results, ...tried]);
-    }
+      await addRates(results, [...contenders, slow], 3);
+    } else if (large && !fresh) await addRates(results, contenders, 1);
     printTimings(name, results);
     judge(findings, contest, name, results);
   }
   if (large && charts) drawBars(charts, `${key}-filters`, `${title}, under filters`, byFilter);
-  if (photos) await byPhoto(stage, findings, photos);
+  for (const [kind, items] of Object.entries(photos ?? {}))
+    await byPhoto(stage, findings, kind, items);
   if (large) await underStrain(unfiltered ?? [], products);
 
   await stage.client.admin("DELETE", `/_lookalike/profiles/${PROFILE}`);

@@ -41,6 +41,13 @@ const inBulks = (products: object[]): string[] =>
     bulkOf(products.slice(at * BULK, (at + 1) * BULK), at * BULK),
   );
 
+/** A sidecar that skipped its work would look quick. */
+async function checkReady(stage: Stage, index: string, products: number): Promise<void> {
+  await stage.direct("POST", `/${index}/_refresh`);
+  if ((await count(stage, index, "lookalike.state:ready")) !== products)
+    throw new Error(`some products of ${index} are not ready`);
+}
+
 async function compareRates(
   findings: Findings,
   name: string,
@@ -82,6 +89,7 @@ async function whileEmbedding(
     await setTimeout(PAUSE_MS);
   }
   await writing;
+  await checkReady(stage, `${COVERED}-busy`, BUSY_IMAGES);
   const [direct, through] = [
     timingOf(pair[0].name, samples[0]),
     timingOf(pair[1].name, samples[1]),
@@ -110,8 +118,7 @@ export async function compareOrdinary(
   const bulks = inBulks(products);
   for (const index of [COVERED, UNCOVERED])
     for (const bulk of bulks) await client.cluster("POST", `/${index}/_bulk?refresh`, bulk);
-  if ((await count(stage, COVERED, "lookalike.state:ready")) !== items.length)
-    throw new Error("some products are not ready");
+  await checkReady(stage, COVERED, items.length);
   const ids = JSON.stringify({ ids: products.slice(0, IMAGES).map((_, at) => `${at}`) });
   const { docs } = JSON.parse(
     (await direct("POST", `/${COVERED}/_mget?_source_includes=lookalike`, ids)).text,
@@ -140,7 +147,9 @@ export async function compareOrdinary(
     ["bulks whose images did not change", COVERED, bulks, enriched, 70],
     ["bulks with a profile and no images", COVERED, bare, bare, 80],
   ] as const;
-  for (const [name, index, sent, own, least] of writes)
+  for (const [name, index, sent, own, least] of writes) {
     await compareRates(findings, name, pairOf(stage, name, `/${index}/_bulk`, sent, own), least, 2);
+    if (own === enriched) await checkReady(stage, index, items.length);
+  }
   host.close();
 }

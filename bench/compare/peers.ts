@@ -59,7 +59,7 @@ export async function tunePeer(
   searches: Search[],
   warmUp: number,
 ): Promise<Tuned> {
-  const tried: (Timing & { precision: number; contender: Contender })[] = [];
+  const tried: (Timing & { precision: number; searches: number; contender: Contender })[] = [];
   const fastest = () =>
     tried.filter(({ precision }) => precision >= TARGET).sort((a, b) => a.p50 - b.p50)[0];
 
@@ -74,9 +74,10 @@ export async function tunePeer(
       ({ vector, filter }) => `"query":${knn(vector, { ...options, filter })}`,
     );
     let [timing] = await race([contender], SCREENING.searches, tried.length > 0 ? 0 : warmUp);
-    if ((timing?.precision ?? 0) >= TARGET - SCREENING.within)
-      [timing] = await race([contender], searches.length);
-    const result = { precision: 0, ...(timing as Timing), contender };
+    const isClose = (timing?.precision ?? 0) >= TARGET - SCREENING.within;
+    if (isClose) [timing] = await race([contender], searches.length);
+    const judged = isClose ? searches.length : SCREENING.searches;
+    const result = { precision: 0, ...(timing as Timing), searches: judged, contender };
     tried.push(result);
     return result;
   }
@@ -94,7 +95,15 @@ export async function tunePeer(
     ) {
       candidates = Math.min(MAX_DEPTH, Math.round(candidates * WIDENING));
       const wider = await attempt(candidates, oversample);
-      [gain, last] = [wider.precision - last.precision, wider];
+      // Both precisions must be of the same searches.
+      gain = wider.searches === last.searches ? wider.precision - last.precision : 1;
+      last = wider;
+    }
+    if (last.precision < TARGET) continue;
+    // The last step may have been too long.
+    for (const step of [WIDENING ** (1 / 2), WIDENING ** (1 / 4)]) {
+      const fewer = Math.round(candidates / step);
+      if ((await attempt(fewer, oversample)).precision >= TARGET) candidates = fewer;
     }
   }
   const best = fastest() ?? tried.toSorted((a, b) => b.precision - a.precision)[0];

@@ -23,6 +23,8 @@ export interface Search {
 export interface Workload {
   name: string;
   searches: Search[];
+  /** No two searches have the same filter, so they must not be sent over and over. */
+  fresh?: boolean;
 }
 
 export const vectorJson = (vector: Float32Array): string => quickJson(roundedVector(vector));
@@ -104,5 +106,10 @@ export async function workloadsOf(products: Shelved[], queries: Shelved[]): Prom
   const workloads: Workload[] = [];
   for (const [name, boundsOf] of Object.entries(FILTERS))
     workloads.push({ name, searches: await searchesUnder(products, queries, boundsOf) });
-  return workloads;
+  // The same products by other words, which neither a cache nor the sidecar's counts know.
+  const searches = (workloads[1] as Workload).searches.map((search, at) => ({
+    ...search,
+    filter: { range: { lot: { gte: -1 - at, lte: 9 } } },
+  }));
+  return [...workloads, { name: "10%, a new filter each", searches, fresh: true }];
 }

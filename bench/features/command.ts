@@ -1,9 +1,8 @@
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { ADMIN_TOKEN, MAIN } from "../stage.ts";
 import { timed } from "./feature.ts";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const env = { LOOKALIKE_ADMIN_TOKEN: "bench" };
+const env = { LOOKALIKE_ADMIN_TOKEN: ADMIN_TOKEN };
 
 /** Timed from the start of its process to the end. Its output tells whether it failed. */
 export const command = (...args: string[]): Promise<[number, { stdout: string; stderr: string }]> =>

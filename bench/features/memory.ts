@@ -1,17 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import { execa } from "execa";
 import { sum } from "simple-statistics";
+import { processes } from "../processes.ts";
 
 const SAMPLE_MS = 150;
-
-async function processes(): Promise<{ pid: number; parent: number; mb: number }[]> {
-  const listing = execa("ps", ["-A", "-o", "pid=,ppid=,rss="]);
-  return (await listing).stdout
-    .split("\n")
-    .map((line) => line.trim().split(/\s+/).map(Number))
-    .map(([pid = 0, parent = 0, kb = 0]) => ({ pid, parent, mb: kb / 1024 }))
-    .filter(({ pid }) => pid !== listing.pid);
-}
 
 /** Of the sidecar and the processes that the work starts: a job's child, or a command. */
 export async function withPeakMemory<Value>(

@@ -1,10 +1,10 @@
 /** The published codebook, and the time and memory of training and tuning, on a large index. */
 import { setTimeout } from "node:timers/promises";
-import { execa } from "execa";
 import { quantile, sum } from "simple-statistics";
 import type { CodebookView } from "../../sidecar/codebooks/view.ts";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
 import type { TuningReport } from "../../sidecar/tuning/report.ts";
+import { processes } from "../processes.ts";
 import { type Stage, secondsFor } from "../stage.ts";
 import type { DataSet } from "./data.ts";
 import { grow } from "./grow.ts";
@@ -18,10 +18,9 @@ const QUERIES = 200;
 const SHOPPER_PAUSE_MS = 100;
 
 /** Resident megabytes of the sidecar and its children, the image model's among them. */
-async function megabytesOf(pid: number): Promise<number> {
-  const { stdout } = await execa("ps", ["-A", "-o", "pid=,ppid=,rss="]);
-  const rows = stdout.split("\n").map((line) => line.trim().split(/\s+/).map(Number));
-  return sum(rows.map(([own, parent, kb = 0]) => (own === pid || parent === pid ? kb : 0))) / 1024;
+async function megabytesOf(sidecar: number): Promise<number> {
+  const own = (await processes()).filter(({ pid, parent }) => [pid, parent].includes(sidecar));
+  return sum(own.map(({ mb }) => mb));
 }
 
 /** Runs a job on a fresh sidecar while a shopper keeps searching through it. */
