@@ -11,6 +11,7 @@ const ownCommands = [
   "opensearch",
   "fleet",
   "faults",
+  "engine",
 ].map((name) => `tests/${name}/**`);
 
 export default defineConfig({

@@ -85,7 +85,7 @@ it("copies the schema and every value exactly, but not the cache", () => {
       create table odd (position integer primary key autoincrement, value);
       insert into odd (value) values (9007199254740993), (2.0), ('2'), (x'00ff'), (null), ('last');
       delete from odd where value = 'last'`);
-    const record = { vector: new Float32Array(4), colors: "" };
+    const record = { vector: new Float32Array(4), colors: "", holders: "" };
     createVectorCache(database, 10).set(Buffer.from("key"), record);
     copyDatabase(join(dataDir, DATABASE_FILE), join(copyDir, DATABASE_FILE));
     expect(database.$client.prepare("delete from image_vectors").run().changes).toBe(1);

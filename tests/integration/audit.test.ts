@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { parseCodebookFile, STARTER_CODEBOOK } from "../../sidecar/tokens/codebook-file.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { idsOf, ndjson, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 import { load, nearest, randomVectors } from "./support/vectors.ts";
@@ -28,7 +28,7 @@ const vectorProfile = {
   audits: { real_searches: 0 },
 };
 
-describe.each(VERSIONS)("audits on %s", (version) => {
+describe.each(MAIN_VERSIONS)("audits on %s", (version) => {
   const shop = useShop(version, { LOOKALIKE_WATCH_SECONDS: "0" });
   const search = (vector, options, index = "audited") =>
     ok(

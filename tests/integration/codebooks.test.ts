@@ -6,12 +6,12 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { STARTER_CODEBOOK } from "../../sidecar/tokens/codebook-file.ts";
 import { catalogue, clusteredProfile, judged, vectorNear } from "./support/clusters.ts";
 import { commandFor } from "./support/commands.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 import { load } from "./support/vectors.ts";
 
-describe.each(VERSIONS)("the life of codebooks on %s", (version) => {
+describe.each(MAIN_VERSIONS)("the life of codebooks on %s", (version) => {
   const shop = useShop(version, { LOOKALIKE_WATCH_SECONDS: "0", LOOKALIKE_REPAIR_SECONDS: "0" });
   const products = catalogue(1200);
   const path = "/_lookalike/profiles/coded/codebooks";
@@ -102,7 +102,7 @@ describe.each(VERSIONS)("the life of codebooks on %s", (version) => {
     expect(await refusal({ type: "audit", codebook: second })).toMatch(/not written/);
   });
 
-  it.runIf(version === VERSIONS[0])("exports and imports from the command line", async () => {
+  it.runIf(version === MAIN_VERSIONS[0])("exports and imports from the command line", async () => {
     const lookalike = (...args) => commandFor(shop)("codebooks", ...args, "--index", "coded");
     expect((await lookalike("export", `${second}`, "saved.json")).exitCode).toBe(0);
     await ok(shop.admin("DELETE", `${path}/${second}`));

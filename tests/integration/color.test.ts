@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { shirt } from "../color/shirts.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { ndjson, ok } from "./support/http.ts";
 import { eventually, useShop } from "./support/shop.ts";
 
@@ -12,7 +12,7 @@ const CLOTHS = {
   green: "#2f8552",
 };
 
-describe.each(VERSIONS)("color tags on %s", (version) => {
+describe.each(MAIN_VERSIONS)("color tags on %s", (version) => {
   const shop = useShop(version);
   const photo = (name, query) => shop.images.url(name, query);
   beforeAll(async () => {

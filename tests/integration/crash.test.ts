@@ -4,13 +4,13 @@ import { join } from "node:path";
 import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, inject, it } from "vitest";
 import { commandIn, serving } from "./support/commands.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { clientFor, ok } from "./support/http.ts";
 import { startImageHost } from "./support/image-host.ts";
 import { eventually } from "./support/shop.ts";
 import { load } from "./support/vectors.ts";
 
-describe.each(VERSIONS)("kill -9, and the job commands, on %s", (version) => {
+describe.each(MAIN_VERSIONS)("kill -9, and the job commands, on %s", (version) => {
   const folder = mkdtempSync(join(tmpdir(), "lookalike-test-"));
   const lookalike = commandIn(folder);
   const direct = clientFor(inject("engines")[version]);

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { commandFor } from "./support/commands.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { idsOf, ndjson, ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 
-describe.each(VERSIONS)("duplicates and placeholders on %s", (version) => {
+describe.each(MAIN_VERSIONS)("duplicates and placeholders on %s", (version) => {
   const shop = useShop(version);
   const image = (...given) => shop.images.url(...given);
   const load = (index, documents) =>

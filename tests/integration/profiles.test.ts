@@ -210,8 +210,8 @@ describe.each(VERSIONS)("profiles on %s", (version) => {
     expect((await shop.call("GET", "/taken-later/_source/2")).body).toEqual(document);
   });
 
-  it("warns of a mapping that keeps the added fields out of _source", async () => {
-    await ok(shop.direct("PUT", "/pruned", { mappings: { _source: { includes: ["title"] } } }));
+  it("warns of a mapping that keeps the shop's fields out of _source", async () => {
+    await ok(shop.direct("PUT", "/pruned", { mappings: { _source: { excludes: ["title"] } } }));
     const { body } = await shop.profile("pruned", { images: ["image"] });
     expect(body).toMatchObject({
       covers: ["pruned"],

@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { catalogue, clusteredProfile, judged, vectorNear } from "./support/clusters.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { ok } from "./support/http.ts";
 import { useShop } from "./support/shop.ts";
 import { load } from "./support/vectors.ts";
 
-describe.each(VERSIONS)("the sorted template on %s", (version) => {
+describe.each(MAIN_VERSIONS)("the sorted template on %s", (version) => {
   const shop = useShop(version, { LOOKALIKE_WATCH_SECONDS: "0" });
   const products = catalogue(400);
 

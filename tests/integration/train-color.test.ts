@@ -1,14 +1,14 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { drawGarment, garments } from "../../sidecar/demo/garments.ts";
 import { commandFor } from "./support/commands.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { ndjson, ok } from "./support/http.ts";
 import { eventually, useShop } from "./support/shop.ts";
 
 const FRENCH = { red: "Rouge", blue: "Bleu Marine", green: "Vert", yellow: "Doré" };
 const RARE = 5;
 
-describe.each(VERSIONS.slice(0, 1))("train_color on %s", (version) => {
+describe.each(MAIN_VERSIONS)("train_color on %s", (version) => {
   const shop = useShop(version);
   const lookalike = commandFor(shop);
   const wearing = (color) => garments().filter(({ colour }) => colour === color);
