@@ -37,32 +37,35 @@ export async function openGraph(
   const { inputSize } = network;
   const shapeOf = (images: number): number[] => [images, inputSize, inputSize, 3];
 
-  if (typeof arithmetic === "string") {
-    const session = await InferenceSession.create(graph, sessionOptions(device, threads));
-    return {
-      async run(images) {
-        const pixels = new Tensor("uint8", Buffer.concat(images), shapeOf(images.length));
-        return embeddingsIn(await session.run({ [INPUT_NAME]: pixels }), images.length);
-      },
-      close: () => session.release(),
-    };
-  }
+  const unsigned = typeof arithmetic !== "string" && (await signedProductsSaturate());
+  const session = await InferenceSession.create(graph, sessionOptions(device, threads, unsigned));
+  const onAllThreads: Session = {
+    async run(images) {
+      const pixels = new Tensor("uint8", Buffer.concat(images), shapeOf(images.length));
+      return embeddingsIn(await session.run({ [INPUT_NAME]: pixels }), images.length);
+    },
+    close: () => session.release(),
+  };
+  if (typeof arithmetic === "string") return onAllThreads;
 
   const count = laneCount(threads);
-  const options = sessionOptions(
-    device,
-    Math.floor(threads / count),
-    await signedProductsSaturate(),
-  );
-  const lanes = await openLanes(graph, options, count);
+  const options = sessionOptions(device, Math.floor(threads / count), unsigned);
+  const lanes = await openLanes(graph, options, count).catch(async (error) => {
+    await onAllThreads.close();
+    throw error;
+  });
   async function runOne(image: Uint8Array): Promise<Embedding[]> {
     // Posting a view would copy all of the batch's buffer.
     const pixels = { type: "uint8", data: new Uint8Array(image), dims: shapeOf(1) } as const;
     return embeddingsIn(await lanes.run({ [INPUT_NAME]: pixels }), 1);
   }
   return {
-    run: async (images) => (await Promise.all(images.map(runOne))).flat(),
-    close: lanes.close,
+    // A shopper's photo comes alone, and in a lane it would leave the other cores idle.
+    run: async (images) =>
+      images.length === 1
+        ? onAllThreads.run(images)
+        : (await Promise.all(images.map(runOne))).flat(),
+    close: async () => void (await Promise.all([lanes.close(), onAllThreads.close()])),
   };
 }
 
