@@ -54,7 +54,7 @@ export async function buildOurs(
     const template =
       variant === "plain"
         ? { settings: {}, mappings: {} }
-        : await ourTemplate(stage, dims, variant === "sorted");
+        : await ourTemplate(stage, variant === "sorted");
     const index = indexOf(variant);
     built.push(await build(stage, stage.through, index, template, bulks));
     const seconds = await secondsFor(() =>

@@ -69,19 +69,10 @@ export function peerTemplate(type: string, dims: number, others: object = {}): T
   return { settings: {}, mappings: { properties: { embedding, ...others } } } as Template;
 }
 
-/** The shop's own field is a `dense_vector`, as in the peers' indices, but with no graph. */
-export async function ourTemplate(
-  { client }: Stage,
-  dims: number,
-  sorted: boolean,
-): Promise<Template> {
+export async function ourTemplate({ client }: Stage, sorted: boolean): Promise<Template> {
   const path = `/_lookalike/profiles/${PROFILE}/template`;
   const { template } = await client.admin<{ template: Template }>("GET", path);
-  const properties = {
-    ...template.mappings.properties,
-    ...peerTemplate("flat", dims).mappings.properties,
-  };
-  return { settings: sorted ? template.settings : {}, mappings: { properties } };
+  return sorted ? template : { ...template, settings: {} };
 }
 
 /** The codebook that `train_codebook` would make for all the products, from the sample it would take. */
@@ -93,7 +84,7 @@ export async function putCodebookInPlace(
   const shape = { m: 1, k: defaultK(products.length, dims, 1) };
   const sample = bulksOf(spread(products, trainingSample({ ...shape, dims })));
   const index = `${PROFILE}-sample`;
-  await build(stage, stage.through, index, await ourTemplate(stage, dims, false), sample);
+  await build(stage, stage.through, index, await ourTemplate(stage, false), sample);
   const job = { profile: PROFILE, seed: 1 };
   const { codebook } = await stage.runJob<{ codebook: CodebookView }>({
     ...job,
