@@ -63,8 +63,11 @@ export const DAMAGE = {
   quotes: (text) => text.replace('"', "'"),
   array: (text) => `[${text}]`,
   empty: () => "",
+  // Of two faults, 9.2 names another one where the index has vectors. So a repeated key goes alone.
   mistyped: (text) =>
-    text.replace(/"(price|big)"([^:]*?(?:\/\*.*?\*\/)?):/, '"$1":"not a number","n":'),
+    text.split(/"im(?:a|\\u0061)ge"/).length > 2
+      ? text
+      : text.replace(/"(price|big)"([^:]*?(?:\/\*.*?\*\/)?):/, '"$1":"not a number","n":'),
   control: (text) => text.replace(":", ":\u0001"),
   escape: (text) => text.replace('"', '"\\x'),
   bytes: (text) => text.replace('"', '"@invalid'),

@@ -13,7 +13,8 @@ const { numRuns, seed } = fuzzing(4);
 const ENCODERS = {
   gzip: gzipSync,
   deflate: deflateSync,
-  broken: (bytes) => gzipSync(bytes).subarray(0, 20),
+  // Stored plainly, or the two sides' index names would decide how much of it can be read.
+  broken: (bytes) => gzipSync(bytes, { level: 0 }).subarray(0, 20),
 };
 const TOKENS = /"(?:[^"\\]|\\.)*"|\/\*.*?\*\/|\/\/[^\r\n]*|-?\d[\d.eE+-]*|\ufeff/gs;
 
