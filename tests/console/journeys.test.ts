@@ -166,8 +166,10 @@ it("goes from set-up to a first search", async () => {
   await page
     .locator("input[type=file]")
     .setInputFiles({ name: "photo.jpg", mimeType: "image/jpeg", buffer });
-  await expect.poll(() => shownProducts(panel(page, "Lookalikes"))).toHaveLength(24);
-  expect((await shownProducts(page))[0]).toBe(odd.id);
+  // The products from before the search stay on the page until its hits come.
+  await expect
+    .poll(() => shownProducts(panel(page, "Lookalikes")))
+    .toEqual([odd.id, ...Array(23).fill(expect.any(String))]);
   expect(await page.getByText(MARKUP, { exact: true }).count()).toBe(1);
 });
 
