@@ -13,7 +13,13 @@ const familyOf = ({ name }: Timing): string => name.split(" (")[0] as string;
 
 function draw(folder: string, file: string, title: string, option: EChartsOption): void {
   const chart = init(null, null, { renderer: "svg", ssr: true, width: 760, height: 400 });
-  const look = { animation: false, backgroundColor: "#fff", color: COLORS, legend: { bottom: 4 } };
+  const look = {
+    animation: false,
+    backgroundColor: "#fff",
+    color: COLORS,
+    textStyle: { fontFamily: "Arial, sans-serif" },
+    legend: { bottom: 4 },
+  };
   chart.setOption({ ...look, title: { text: title, textStyle: { fontSize: 15 } }, ...option });
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, `${file}.svg`), chart.renderToSVGString());
@@ -61,11 +67,14 @@ export function drawBars(
   const series = all[0]?.map((first, at) => ({
     name: familyOf(first),
     type: "bar" as const,
-    data: all.map((timings) => Number(timings[at]?.p50.toFixed(1))),
-    label: { show: true, position: "top" as const, fontSize: 10 },
+    data: all.map((timings) => timings[at]?.p50),
   }));
   draw(folder, file, title, {
-    xAxis: { type: "category", data: [...groups.keys()] },
+    xAxis: {
+      type: "category",
+      data: [...groups.keys()].map((name) => name.replace(", ", ",\n")),
+      axisLabel: { interval: 0 },
+    },
     yAxis: { name: "Median, ms", nameLocation: "middle" },
     series,
   });
