@@ -79,7 +79,14 @@ export function createIndexing(parts: Parts): Indexing {
 
   const hidesVectors = createHiddenVectorCheck(client);
   const read = createDocumentReader(client, hidesVectors);
-  const writeChanges = createConditionalWriter({ ...parts, read, versionings, order, sizeLimit });
+  const writeChanges = createConditionalWriter({
+    ...parts,
+    read,
+    hidesVectors,
+    versionings,
+    order,
+    sizeLimit,
+  });
   const rewriteHere = createRewriter(
     read,
     (...changes) => team.confirm().then(() => writeChanges(...changes)),

@@ -180,6 +180,38 @@ describe.each(VERSIONS)("pending documents on %s", (version) => {
         await ok(shop.direct("PUT", `/${index}-${number}/_doc/1${at(2)}`, {}));
       },
     );
+
+    it("leaves a keyword that was sent as a decimal findable by its spelling", async () => {
+      const name = `${index}-keywords`;
+      const keyword = { type: "keyword" };
+      const properties = {
+        size: keyword,
+        price: { type: "float", fields: { raw: keyword } },
+        variants: { type: "nested", properties: { size: keyword } },
+        traits: { type: "flattened" },
+      };
+      await ok(shop.direct("PUT", `/${name}`, { mappings: { properties } }));
+      const product = `{"size": [10.50, 10.5, 0.0005, 12345678901234567.89], "price": 19.90,
+        "variants": [{"size": 7.50}, {"size": 8}], "traits": {"heel": 2.50},
+        "image": "${image(1, `${kind}-keywords`)}"}`;
+      await ok(shop.call("PUT", `/${name}/_doc/1${at(1)}`, product, noWait));
+      await reaches("ready", name, "1");
+      const filter = [
+        ...["10.50", "10.5", "0.0005", "12345678901234567.89"].map((size) => ({ term: { size } })),
+        { term: { "price.raw": "19.90" } },
+        { term: { "traits.heel": "2.50" } },
+        { nested: { path: "variants", query: { term: { "variants.size": "7.50" } } } },
+      ];
+      async function missed() {
+        await ok(shop.direct("POST", `/${name}/_refresh`));
+        const counts = filter.map((query) => shop.direct("POST", `/${name}/_count`, { query }));
+        return (await Promise.all(counts)).flatMap(({ body }, n) => (body.count ? [] : filter[n]));
+      }
+      expect(await missed()).toEqual([]);
+
+      const { result } = await shop.runJob({ type: "remove", profile: "late", index: name });
+      expect([result.written, await missed()]).toEqual([1, []]);
+    });
   });
 
   it.each([

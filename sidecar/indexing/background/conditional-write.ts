@@ -1,4 +1,5 @@
 import type { Client, estypes } from "@elastic/elasticsearch";
+import type { HidesVectors } from "../../cluster/hidden-vectors.ts";
 import { LookalikeError } from "../../errors.ts";
 import { type Coverage, type CoveredIndex, withLayout } from "../../profiles/coverage.ts";
 import type { Mappings } from "../../profiles/mappings.ts";
@@ -9,6 +10,7 @@ import { documentKey, type WriteOrder } from "../write-order.ts";
 import { expiringName, hasExpired } from "./expiring-name.ts";
 import { bulkLines, type Patch } from "./operations.ts";
 import type { ReadDocuments, Reference, StoredDocument } from "./read-documents.ts";
+import { asSpelt } from "./spellings.ts";
 
 /** Well inside the shortest `gc_deletes` that a same-version rewrite accepts. */
 const WRITE_TIMEOUT = "5s";
@@ -37,6 +39,7 @@ export type WriteChanges = (
 interface Parts {
   client: Client;
   read: ReadDocuments;
+  hidesVectors: HidesVectors;
   coverage: Coverage;
   mappings: Mappings;
   versionings: Versionings;
@@ -126,6 +129,20 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
     return changes.filter(({ document }) => stamps.has(stamp(document)));
   }
 
+  /** Each change's document as the application spelt it. One that has changed since is left out. */
+  async function toWriteBack(
+    index: CoveredIndex,
+    changes: Change[],
+    signal: AbortSignal,
+  ): Promise<Map<Change, StoredDocument>> {
+    const asRead = changes.map(({ document }) => document);
+    const isRespelt = await parts.hidesVectors(index);
+    const documents = isRespelt ? await asSpelt(client, index, asRead, signal) : asRead;
+    return new Map(
+      changes.flatMap((change, at) => (documents[at] ? [[change, documents[at]]] : [])),
+    );
+  }
+
   async function write(
     known: CoveredIndex,
     changes: Change[],
@@ -133,6 +150,7 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
   ): Promise<Outcome[]> {
     let room = Math.min(MAX_BULK_BYTES, await parts.sizeLimit()) - NO_AUTO_CREATE.length;
     const { index, method } = await checkIndex(known, changes);
+    const documents = await toWriteBack(index, changes, signal);
     // Before the last check, so that any delete which that misses is remembered past the deadline.
     const target =
       method === "same_version"
@@ -140,13 +158,18 @@ export function createConditionalWriter(parts: Parts): WriteChanges {
         : index.name;
     // A write that is passing through has read the document, and relies on what it saw.
     const keyOf = ({ document }: Change): string => documentKey(index.name, document.id);
-    const free = changes.filter((change) => !order.isTaken(keyOf(change)));
+    const free = [...documents.keys()].filter((change) => !order.isTaken(keyOf(change)));
     const turn = order.take(new Set(free.map(keyOf)));
     try {
       const current = method === "same_version" ? await stillCurrent(index, free, signal) : free;
       const lines = new Map<Change, string>();
       for (const change of current) {
-        const text = bulkLines(index, method, change.document, change.patch);
+        const text = bulkLines(
+          index,
+          method,
+          documents.get(change) as StoredDocument,
+          change.patch,
+        );
         room -= Buffer.byteLength(text);
         if (room < 0 && lines.size > 0) break;
         lines.set(change, text);

@@ -2,11 +2,12 @@
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { storedJson } from "../../profiles/status-fields.ts";
 import { ROOT, type Stored } from "../../profiles/stored-shape.ts";
-import { type Json, textOf } from "../../proxy/json-spans.ts";
+import type { Json } from "../../proxy/json-spans.ts";
 import { editMembers, splice } from "../../proxy/splice.ts";
 import { isAddedField } from "../documents.ts";
 import type { Method } from "../versioning.ts";
 import { isPlainObject } from "../well-formed.ts";
+import { decimalsIn, survivesJava } from "./decimals.ts";
 import type { StoredDocument } from "./read-documents.ts";
 
 /** Merged into the stored `lookalike`, as an update would. Null removes the field. */
@@ -23,24 +24,9 @@ export function merged(stored: unknown, patch: unknown): unknown {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-const STRING_OR_DECIMAL = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d+([.eE][\d.eE+-]*)?/g;
-
-/** Whether Java spells this decimal the same after parsing it. Outside this range it uses exponents. */
-function survivesJava(text: string): boolean {
-  const value = Number(text);
-  const plain = value === 0 || (Math.abs(value) >= 1e-3 && Math.abs(value) < 1e7);
-  return plain && text === (Number.isInteger(value) ? `${value}.0` : `${value}`);
-}
-
 /** An update parses the whole source. `10.50` comes out as `10.5`, which a keyword tells apart. */
-function wouldBeRespelt({ members }: StoredDocument): boolean {
-  for (const field of members.filter((member) => !isAddedField(member))) {
-    for (const [text, fraction] of textOf(field).matchAll(STRING_OR_DECIMAL)) {
-      if (fraction && !survivesJava(text)) return true;
-    }
-  }
-  return false;
-}
+const wouldBeRespelt = ({ members }: StoredDocument): boolean =>
+  members.some((field) => !isAddedField(field) && ![...decimalsIn(field)].every(survivesJava));
 
 /** The stored bytes with only `lookalike` changed, on one line. */
 function rewrittenSource(document: StoredDocument, patch: Patch): string {
