@@ -90,6 +90,6 @@ export async function followChange(call: Call, change: Partial<FollowUp>): Promi
   if (!change.job) return show(call.flags, change, () => ["Done."]);
   const job = await followJob(call.client, change.job);
   show(call.flags, job, linesOf);
-  // `failed` counts the whole index, and images that had failed before are not this change's doing.
+  // The job also goes through images that had failed before, which are not this change's doing.
   exitWith(exitCodeOf({ ...job, result: { ...job.result, failed: 0 } }));
 }

@@ -14,6 +14,7 @@ import { estimate } from "./estimate.ts";
 import { fetchingPage } from "./fetching-page.ts";
 import { createHandOver } from "./hand-over.ts";
 import { rewriteOptions, safeTargetsOf, type Target, targetsOf } from "./job-targets.ts";
+import { ownProducts } from "./own-products.ts";
 import { onHost } from "./pending-queue.ts";
 import { enriching, isEnriched } from "./revisions.ts";
 import { type RewritePage, rewriteAll } from "./rewrite-job.ts";
@@ -123,20 +124,16 @@ export function createBackfillJob(
         return estimate(background, await targetsOf(background, layout, options), options, context);
       }
       const targets = await safeTargetsOf(background, layout, options);
-      const tally = await rewriteAll(
-        background,
-        targets,
-        options,
-        context,
-        pageRewriter(options, context),
-      );
+      const own = ownProducts(targets, context);
+      const rewritePage = own.noting(pageRewriter(options, context));
+      const tally = await rewriteAll(background, targets, options, context, rewritePage);
       const adopted = options.stored_only ? 0 : await adopt(targets, options, context);
       const indexed = await indexHeldVectors(background, targets, options, quietly(context));
       if (indexed > 0) onPending(layout.profile.name);
       const written = tally.written + adopted + indexed;
       const dueBy = Date.now() + SETTLE_MS;
       for (const target of targets) await settle(target, dueBy, signal);
-      return { ...tally, written, ...(await countStates(client, targets)) };
+      return { ...tally, written, ...(await countStates(client, own.targets())) };
     },
   };
 }

@@ -2,6 +2,7 @@ import type { JobType } from "../../jobs/job-type.ts";
 import type { Background } from "./background.ts";
 import { fetchingPage } from "./fetching-page.ts";
 import { type RewriteOptions, rewriteOptions, safeTargetsOf } from "./job-targets.ts";
+import { ownProducts } from "./own-products.ts";
 import { isEnriched } from "./revisions.ts";
 import { rewriteAll } from "./rewrite-job.ts";
 import { countStates } from "./states.ts";
@@ -15,7 +16,8 @@ export function createRefreshJob(background: Background): JobType<RewriteOptions
     async run(options, context) {
       const targets = await safeTargetsOf(background, context.layout, options);
       let notChecked = 0;
-      const tally = await rewriteAll(background, targets, options, context, async (index, page) => {
+      const own = ownProducts(targets, context);
+      const rewritePage = own.noting(async (index, page) => {
         const unchecked = new Set<string>();
         const outcomes = await fetchingPage(background, index, page, {
           wants: isEnriched,
@@ -28,10 +30,11 @@ export function createRefreshJob(background: Background): JobType<RewriteOptions
         notChecked += unchecked.size;
         return outcomes;
       });
+      const tally = await rewriteAll(background, targets, options, context, rewritePage);
       return {
         ...tally,
         not_checked: notChecked,
-        ...(await countStates(background.client, targets)),
+        ...(await countStates(background.client, own.targets())),
       };
     },
   };

@@ -1,6 +1,7 @@
 import type { Client } from "@elastic/elasticsearch";
 import type { CoveredIndex } from "../../profiles/coverage.ts";
 import { ROOT } from "../../profiles/stored-shape.ts";
+import type { Query } from "./scans.ts";
 
 const COMMONEST_ERRORS = 5;
 
@@ -21,7 +22,7 @@ interface Aggregations {
 /** As of each index's last refresh. */
 export async function countStates(
   client: Client,
-  targets: { index: CoveredIndex }[],
+  targets: { index: CoveredIndex; query?: Query }[],
 ): Promise<States> {
   const named = ["ready", "pending", "failed"].map((state) => [
     state,
@@ -32,10 +33,14 @@ export async function countStates(
     errors: { terms: { field: `${ROOT}.error`, size: COMMONEST_ERRORS } },
   };
   const index = targets.map((target) => target.index.name);
+  const should = targets.map(({ index, query = { match_all: {} } }) => ({
+    bool: { filter: [{ term: { _index: index.name } }, query] },
+  }));
   const { aggregations } = await client.search<unknown, Aggregations>({
     index,
     ignore_unavailable: true,
     size: 0,
+    query: { bool: { should } },
     aggs,
   });
   const count = (state: string): number => aggregations?.states.buckets[state]?.doc_count ?? 0;
