@@ -1,6 +1,7 @@
 /** What SQLite holds for the profiles, with the copies in memory that every request consults. */
 
 import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Logger } from "pino";
 import { createChangeLog } from "../changes/change-log.ts";
 import { createShelves } from "../codebooks/shelf.ts";
@@ -22,6 +23,7 @@ import { createOutfitSetStore } from "../store/outfit-sets.ts";
 import { createPlaceholderStore } from "../store/placeholders.ts";
 import { createPlanStore } from "../store/plans.ts";
 import { createProfileStore } from "../store/profiles.ts";
+import { reserveIn } from "../store/reserve.ts";
 import type { TableName } from "../store/shared-tables.ts";
 import { createTrainedModelStore } from "../store/trained-models.ts";
 import { createColorModels } from "../tagging/models.ts";
@@ -39,7 +41,10 @@ export type Stored = ReturnType<typeof openStored>;
 
 export function openStored({ database, defaultModel, shippedColors, onPlanChange, log }: Parts) {
   const starter = parseCodebookFile(readFileSync(STARTER_CODEBOOK, "utf8"));
-  const facts = lasting(createFactStore(database), log);
+  // A follower's database has no file.
+  const { name: file } = database.$client;
+  const reserve = file ? reserveIn(join(dirname(file), "unsaved-facts.json")) : undefined;
+  const facts = lasting(createFactStore(database), log, reserve);
   const shelves = createShelves(database, starter);
   const trained = createTrainedModels(createTrainedModelStore(database));
   const colorModels = createColorModels(createColorModelStore(database), shippedColors);
