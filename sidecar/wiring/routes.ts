@@ -21,6 +21,7 @@ import { latencyRoutes } from "../api/latency.ts";
 import { metricRoutes } from "../api/metrics.ts";
 import { modelRoutes, profileModelRoutes } from "../api/models.ts";
 import { outfitRoutes } from "../api/outfits.ts";
+import { placeholderRoutes } from "../api/placeholders.ts";
 import { productRoutes } from "../api/products.ts";
 import { profileRoutes } from "../api/profiles.ts";
 import { recommendationRoutes } from "../api/recommendations.ts";
@@ -76,7 +77,8 @@ export function createRouteTable(parts: Parts): ReturnType<typeof createApi> {
         .route("/", colorCorrectionRoutes(registry, tagging))
         .route("/", colorSampleRoutes(background, tagging))
         .route("/", productRoutes(background))
-        .route("/", duplicateRoutes({ background, images, groups, placeholders, submit }))
+        .route("/", duplicateRoutes(registry, groups))
+        .route("/", placeholderRoutes({ background, images, placeholders, submit }))
         .route("/", profileModelRoutes(models))
         .route("/", trainedModelRoutes(recommending, "outfits"))
         .route("/", trainedModelRoutes(recommending, "brands"))

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Duplicates } from "../../api/duplicates.ts";
+import type { PlaceholderList } from "../../api/placeholders.ts";
 import { commandGroup, ownOptions, type Place, profileCommand } from "../command.ts";
 import { followChange } from "../follow-job.ts";
 import { jobCommand } from "../job-command.ts";
@@ -23,10 +24,10 @@ async function listGroups({ client, path, flags }: Place): Promise<void> {
 }
 
 async function listPlaceholders({ client, path, flags }: Place): Promise<void> {
-  type Reply = { placeholders: { name: string; min_similarity: number }[] };
-  const reply = await client.admin<Reply>("GET", `${path}/placeholders`);
+  const reply = await client.admin<PlaceholderList>("GET", `${path}/placeholders`);
   const lines = reply.placeholders.map(
-    ({ name, min_similarity: least }) => `${name}  from a similarity of ${least}`,
+    ({ name, min_similarity: least, in_use: inUse }) =>
+      `${name}  ${inUse ? `from a similarity of ${least}` : "not in use with this model: add it again"}`,
   );
   show(flags, reply, () => lines, "No placeholders.");
 }
