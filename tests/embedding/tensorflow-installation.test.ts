@@ -35,3 +35,12 @@ test("the C++ library is named in a way that allows a space in its path", () => 
   expect(LD_PRELOAD).toBeUndefined();
   expect(LD_LIBRARY_PATH.split(delimiter)[0]).toBe(join(root, "my shop/deps/cpp"));
 });
+
+test("without the binding, the advice is the manual's, for an install and for a clone", () => {
+  const commands = readFileSync("docs/install.md", "utf8").match(
+    /npm [^`|]*tensorflow[^`|]*(?=`)/g,
+  );
+  expect(commands).toHaveLength(2);
+  for (const command of commands)
+    expect(() => tensorFlowEnvironment("cpu", folderWith({}))).toThrow(`"${command}"`);
+});

@@ -59,7 +59,7 @@ export async function contestFor(
 /** Says what to do about the two commonest absences, which ONNX Runtime describes at length. */
 function explained({ device }: Candidate, reason: string): string {
   if (device === "cuda" && /failed to load (shared )?library/i.test(reason)) {
-    return 'the CUDA provider does not load; it needs CUDA 12, cuDNN and "npm run install-cuda"';
+    return 'the CUDA provider does not load; it needs CUDA 12, cuDNN and "npm explore onnxruntime-node -- node script/install" in the folder of the install, or "npm run install-cuda" in a clone';
   }
   if (device === "webgpu" && /adapter/i.test(reason))
     return "WebGPU finds no GPU; on Linux it needs a driver and libvulkan1";

@@ -21,7 +21,7 @@ export function tensorFlowEnvironment(
 ): NodeJS.ProcessEnv {
   if (!folder || !existsSync(join(folder, "lib"))) {
     throw new Error(
-      `the native binding of ${TENSORFLOW_PACKAGE} is not installed; run "npm run install-tensorflow"`,
+      `the native binding of ${TENSORFLOW_PACKAGE} is not installed; run "npm explore ${TENSORFLOW_PACKAGE} -- npm run install" in the folder of the install, or "npm run install-tensorflow" in a clone`,
     );
   }
   // conda-forge's build needs its own C++ library, in place of the older one that Node would load.
