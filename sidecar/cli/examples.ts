@@ -1,6 +1,6 @@
 /** The examples of --help: the rest of the line, by command. */
 const EXAMPLES: Record<string, string[]> = {
-  demo: ["", "--catalog products.csv"],
+  demo: ["", "--catalog products.csv", "--catalog export.csv --decimal-mark , --image-field Bild"],
   serve: ["--upstream http://localhost:9200 --port 9280"],
   doctor: ["", "--index products --json"],
   indices: ["", "--search prod"],

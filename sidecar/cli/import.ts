@@ -5,7 +5,7 @@ import { findProfile } from "./find-profile.ts";
 import { createBulkWriter } from "./importing/bulk-writer.ts";
 import { protectDecimals } from "./importing/decimal-fields.ts";
 import { createImageUploader } from "./importing/image-uploader.ts";
-import { checkImageFields, readOptionsFor } from "./importing/profile.ts";
+import { checkGivenFields, checkImageFields, readOptionsFor } from "./importing/profile.ts";
 import { type ImportSummary, recordFailure, summaryLines } from "./importing/summary.ts";
 import { createProfile } from "./profiles/create.ts";
 import { progressBar, withClock } from "./progress.ts";
@@ -34,6 +34,7 @@ export async function importCatalogue(options: ImportOptions): Promise<ImportSum
     openCatalogue(path, readOptionsFor(existing, options)),
   );
   if (existing) checkImageFields(existing, catalogue);
+  else checkGivenFields(options, catalogue);
   const profile =
     existing?.name ??
     (await createProfile(client, index, catalogue.imageFields, [...catalogue.fields.keys()]));

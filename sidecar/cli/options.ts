@@ -1,5 +1,6 @@
 /** Options that several commands have, and the parsers of their values. */
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { ReadOptions } from "../catalogue/entries.ts";
 
 /** The sidecar says which numbers it takes. */
 export function parseNumber(text: string): number {
@@ -27,6 +28,27 @@ export function parseUrl(text: string): string {
 }
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export interface CatalogueFlags extends Pick<ReadOptions, "idField" | "decimalMark" | "encoding"> {
+  imageField?: string[];
+  textField?: string[];
+}
+
+export const withCatalogueOptions = (command: Command): Command =>
+  command
+    .option("--id-field <name>", "the field with each product's id")
+    .option("--image-field <name>", "a field with image URLs or paths (repeatable)", collect)
+    .option("--text-field <name>", "a CSV column to keep as text (repeatable)", collect)
+    .addOption(new Option("--decimal-mark <mark>", "of a CSV file's numbers").choices([".", ","]))
+    .option("--encoding <name>", "of the file, such as windows-1252 or utf-16", "utf-8");
+
+export const readOptionsOf = (flags: CatalogueFlags): ReadOptions => ({
+  idField: flags.idField,
+  imageFields: flags.imageField,
+  textFields: flags.textField,
+  decimalMark: flags.decimalMark,
+  encoding: flags.encoding,
+});
 
 export const withPaging = (command: Command, size = 24): Command =>
   command

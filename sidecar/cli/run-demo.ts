@@ -5,6 +5,7 @@ import { join } from "node:path";
 import getPort from "get-port";
 import { CONSOLE_PATH } from "../api/console.ts";
 import { openCatalogue } from "../catalogue/catalogue.ts";
+import type { ReadOptions } from "../catalogue/entries.ts";
 import { createClusterClient, reasonOf } from "../cluster/client.ts";
 import { drawCatalogue, shopperPhoto } from "../demo/garments.ts";
 import { startEngine } from "../engine/launcher.ts";
@@ -17,6 +18,7 @@ import { type Invitation, inviteInWords } from "./demo-invitation.ts";
 import { addOutlet, tourCatalogue, tourDrawings } from "./demo-tour.ts";
 import { importCatalogue, printImportSummary } from "./import.ts";
 import type { Interruption } from "./interruption.ts";
+import { type CatalogueFlags, readOptionsOf } from "./options.ts";
 import { printHits, searchByPhoto } from "./search.ts";
 import type { SidecarClient } from "./sidecar-client.ts";
 import { printable, printJson } from "./terminal.ts";
@@ -87,7 +89,11 @@ async function trySearch(
   return file;
 }
 
-async function perform(stage: Stage, catalog: string | undefined): Promise<Invitation> {
+async function perform(
+  stage: Stage,
+  catalog: string | undefined,
+  reading: ReadOptions,
+): Promise<Invitation> {
   const { settings, sidecar, index, folder } = stage;
   const { url, adminToken, embedder } = sidecar;
   await embedder.ready();
@@ -97,6 +103,7 @@ async function perform(stage: Stage, catalog: string | undefined): Promise<Invit
   const path = catalog ?? (await drawCatalogue(join(folder, "catalogue"))).file;
   const client = await createAdminClient({ ...settings, adminToken }, url);
   const summary = await importCatalogue({
+    ...reading,
     client,
     path,
     index,
@@ -143,9 +150,10 @@ function narrateOnStderr(): () => void {
 }
 
 export async function runDemo(
-  { catalog, json }: { catalog?: string; json?: boolean },
+  { catalog, json, ...flags }: CatalogueFlags & { catalog?: string; json?: boolean },
   { signal, happened }: Interruption,
 ): Promise<void> {
+  const reading = catalog ? readOptionsOf(flags) : {};
   const undoing: Parameters<AtExit>[0][] = [];
   const endNarration = json ? narrateOnStderr() : undefined;
   const invite = (invitation: Invitation): void => {
@@ -155,9 +163,9 @@ export async function runDemo(
   };
   try {
     // A mistyped path is reported before the half minute that the engine takes to start.
-    if (catalog) await openCatalogue(catalog, {});
+    if (catalog) await openCatalogue(catalog, reading);
     const stage = await setStage(signal, (undo) => undoing.unshift(undo));
-    await Promise.race([perform(stage, catalog).then(invite), happened]);
+    await Promise.race([perform(stage, catalog, reading).then(invite), happened]);
     await happened;
   } catch (error) {
     if (!signal.aborted) throw error;

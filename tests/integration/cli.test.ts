@@ -80,6 +80,20 @@ it("imports a CSV with local photos, reports the bad ones, and searches with a f
   expect(stored.bytes).toEqual(readFileSync(join(folder, "1.jpg")));
 });
 
+it("makes no profile that lacks a mistyped image field", async () => {
+  const fields = ["--image-field", "Image", "--image-field", "Galery"];
+  const { exitCode, stderr } = await lookalike([
+    "import",
+    "shop.csv",
+    "--index",
+    "cli-typo",
+    "--url",
+    url,
+    ...fields,
+  ]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/image in Galery.*sku, name/)]);
+});
+
 it("says in one line why a command cannot work", async () => {
   const search = await lookalike(["search", "query.jpeg", "--index", "cli-absent", "--url", url]);
   expect([search.exitCode, search.stderr]).toEqual([
@@ -100,7 +114,12 @@ it("keeps its admin token from other users, and stops cleanly on SIGTERM", async
 });
 
 it("runs the demo on the user's cluster and catalogue, and takes its index away again", async () => {
-  const demo = lookalike(["demo", "--catalog", "."], { LOOKALIKE_UPSTREAM: upstream });
+  const rows = ["Größe;Bild", "1,5;0.jpg", "2,5;1.jpg", "3;2.jpg", "4;query.jpeg"];
+  writeFileSync(join(folder, "laden.csv"), rows.join("\r\n"), "latin1");
+  const reading = ["--encoding", "windows-1252", "--decimal-mark", ",", "--image-field", "bild"];
+  const demo = lookalike(["demo", "--catalog", "laden.csv", ...reading], {
+    LOOKALIKE_UPSTREAM: upstream,
+  });
   onTestFinished(() => void demo.kill());
   const [, index] = (await serving(demo, /Ctrl-C stops everything/)).match(/--index (\S+)/);
   const direct = clientFor(upstream);

@@ -19,6 +19,14 @@ export function checkImageFields(profile: Profile, catalogue: Catalogue): void {
   if (unknown) throw notAnImageField(profile, unknown);
 }
 
+/** `import` never changes a profile, so one made without a mistyped field would lack it for good. */
+export function checkGivenFields({ imageFields = [] }: ReadOptions, catalogue: Catalogue): void {
+  const absent = imageFields.find((field) => !findNamed(catalogue.imageFields, field));
+  if (!absent) return;
+  const reason = `No product has an image in ${absent}, which --image-field names. Their fields are ${[...catalogue.fields.keys()].join(", ")}`;
+  throw new LookalikeError("invalid_catalogue", reason);
+}
+
 function notAnImageField(profile: Profile, field: string): LookalikeError {
   return new LookalikeError(
     "invalid_catalogue",
