@@ -14,6 +14,9 @@ export interface Call {
 
 /** Throws an `HttpError` with the reason that the sidecar or the cluster gave. */
 export async function send(path: string, { body, headers, ...call }: Call): Promise<Response> {
+  // A URL resolves `..` however it is escaped, and the request would reach another route.
+  const dots = /^(?:[^?]*\/)?(\.\.?)(?:[/?]|$)/.exec(path)?.[1];
+  if (dots) throw new HttpError(`"${dots}" cannot be a name or an id`, 400);
   const response = await fetch(new URL(path, SIDECAR), {
     method: body ? "POST" : "GET",
     ...call,

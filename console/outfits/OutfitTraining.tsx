@@ -1,3 +1,4 @@
+import { MenuItem, TextField } from "@mui/material";
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactElement } from "react";
 import { admin, ofProfile, withQuery } from "../api/admin.ts";
@@ -11,12 +12,27 @@ import { count, counted } from "../layout/format.ts";
 import { TrainedModels } from "../models/TrainedModels.tsx";
 
 const PROBLEMS_TOLD = 3;
+const ENCODINGS = {
+  "utf-8": "UTF-8",
+  "utf-16": "UTF-16 (Unicode text)",
+  "windows-1252": "Western European (Windows-1252)",
+  "windows-1250": "Central European (Windows-1250)",
+  "windows-1251": "Cyrillic (Windows-1251)",
+  "windows-1254": "Turkish (Windows-1254)",
+  shift_jis: "Japanese (Shift JIS)",
+  gb18030: "Simplified Chinese (GB18030)",
+  big5: "Traditional Chinese (Big5)",
+  "euc-kr": "Korean (EUC-KR)",
+};
 
 export const useOutfitModels = (profile: string): UseQueryResult<OutfitModels> =>
   useApi(ofProfile(profile, "outfits", "models"));
 
 async function upload(profile: string, form: FormData): Promise<Outcome> {
-  const path = withQuery(ofProfile(profile, "outfits", "upload"), versioningAnswer(form));
+  const path = withQuery(ofProfile(profile, "outfits", "upload"), {
+    ...versioningAnswer(form),
+    encoding: form.get("encoding"),
+  });
   const { lines_left_out: leftOut, problems } = await admin<OutfitUpload>(path, {
     body: fileIn(form),
   });
@@ -37,6 +53,13 @@ export const UploadButton = ({ profile }: { profile: string }): ReactElement => 
     act={(form) => upload(profile, form)}
   >
     <FileField label="File of outfits" />
+    <TextField select name="encoding" label="Encoding" defaultValue="utf-8">
+      {Object.entries(ENCODINGS).map(([value, label]) => (
+        <MenuItem key={value} value={value}>
+          {label}
+        </MenuItem>
+      ))}
+    </TextField>
     <VersioningQuestion profile={profile} />
   </ActionButton>
 );

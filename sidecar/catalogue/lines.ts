@@ -55,7 +55,7 @@ export async function* readLines(file: TextFile, encoding = "utf-8"): AsyncGener
   } catch (cause) {
     const reason =
       (cause as NodeJS.ErrnoException).code === "ERR_ENCODING_INVALID_ENCODED_DATA"
-        ? `line ${await undecodableLine(file, encoding)} is not ${encoding} text. Save it as UTF-8, or give its --encoding, such as windows-1252 or utf-16`
+        ? `line ${await undecodableLine(file, encoding)} is not ${encoding} text. Save it as UTF-8, or give its encoding (--encoding), such as windows-1252 or utf-16`
         : messageOf(cause);
     const name = typeof file === "string" ? file : "the file";
     throw new LookalikeError("invalid_catalogue", `Cannot read ${name}: ${reason}`, { cause });
