@@ -5,12 +5,11 @@ import { dirname } from "node:path";
 import pMap, { pMapIterable } from "p-map";
 import { type Samples, samplesOf } from "../../sidecar/color/samples.ts";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
-import { hubSource } from "../../sidecar/embedding/model-source.ts";
-import { readDinov2 } from "../../sidecar/embedding/models/dinov2.ts";
 import { openOnnxSession } from "../../sidecar/embedding/onnx/session.ts";
 import { decodeImage } from "../../sidecar/images/decoder.ts";
 import type { Picture } from "../../sidecar/images/picture.ts";
 import { readSettings } from "../../sidecar/settings.ts";
+import { readDefaultNetwork } from "../embedding/default-network.ts";
 import type { LabelledPhoto } from "./labelled-photos.ts";
 
 export const PATCHES_A_SIDE = 16;
@@ -26,7 +25,7 @@ export interface Studied extends LabelledPhoto {
   readPatches(into: Float32Array): void;
 }
 
-const { cacheDir, images } = readSettings(process.env);
+const { images } = readSettings(process.env);
 
 export const pictureOf = async ({ file, made }: LabelledPhoto): Promise<Picture> =>
   decodeImage(await (made?.() ?? readFile(file)), {
@@ -36,9 +35,7 @@ export const pictureOf = async ({ file, made }: LabelledPhoto): Promise<Picture>
 
 /** Each photo's numbers go at the place of its line. */
 async function embedInto(stem: string, photos: LabelledPhoto[]): Promise<void> {
-  const endpoint = process.env.HF_ENDPOINT || "https://huggingface.co";
-  const folder = await hubSource({ endpoint, cacheDir }).locate(new AbortController().signal);
-  const session = await openOnnxSession(await readDinov2(folder), "cpu");
+  const session = await openOnnxSession(await readDefaultNetwork(), "cpu");
   const [tokens, vectors] = [openSync(`${stem}.tok`, "w"), openSync(`${stem}.part`, "w")];
   const decode = async (photo: LabelledPhoto) => ({
     line: photo.line,

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { defaultModel } from "../../sidecar/embedding/default-model.ts";
-import { hubSource } from "../../sidecar/embedding/model-source.ts";
-import { readDinov2 } from "../../sidecar/embedding/models/dinov2.ts";
+import { locate } from "../../sidecar/embedding/model-source.ts";
+import { readTransformer } from "../../sidecar/embedding/models/checkpoint.ts";
 import type { Network } from "../../sidecar/embedding/models/network.ts";
 import { hubFromEnvironment } from "../../sidecar/embedding/sources/hub.ts";
 import { decodeImage } from "../../sidecar/images/decoder.ts";
@@ -10,10 +10,13 @@ import { readSettings } from "../../sidecar/settings.ts";
 
 const { cacheDir, images } = readSettings(process.env);
 
-export const defaultFolder = (): Promise<string> =>
-  hubSource({ ...hubFromEnvironment(), cacheDir }).locate(new AbortController().signal);
+export async function defaultFolder(): Promise<string> {
+  const hub = { ...hubFromEnvironment(), cacheDir };
+  return (await locate(defaultModel, hub, new AbortController().signal)).folder;
+}
 
-export const readDefaultNetwork = async (): Promise<Network> => readDinov2(await defaultFolder());
+export const readDefaultNetwork = async (): Promise<Network> =>
+  readTransformer(await defaultFolder(), defaultModel);
 
 export const pictureOf = async (photo: string | Buffer): Promise<Picture> =>
   decodeImage(typeof photo === "string" ? await readFile(photo) : photo, {

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { checksumOf, stampOf } from "./checksum.ts";
-import { defaultModel } from "./default-model.ts";
 import type { ModelInfo, PinnedFile } from "./model-info.ts";
 import { downloadRelease } from "./sources/download.ts";
 import type { HubOptions } from "./sources/hub.ts";
@@ -63,9 +62,3 @@ export async function locate(
   }
   return { folder, load };
 }
-
-/** The default model's folder, for programs that open a session of their own. */
-export const hubSource = (hub: HubAccess) => ({
-  locate: async (signal: AbortSignal): Promise<string> =>
-    (await locate(defaultModel, hub, signal)).folder,
-});
