@@ -193,7 +193,10 @@ it("stops a long reply when its client leaves", async () => {
 
 it("does not keep ordinary searches waiting for a lookup that hangs", async () => {
   const recent = vi.fn(() => new Promise(() => {}));
-  const editorFor = createReplyEditor({ recent, ready: () => undefined }, { all: () => ["a profile"] });
+  const editorFor = createReplyEditor(
+    { recent, ready: () => undefined },
+    { all: () => ["a profile"] },
+  );
   for (const name of ["a", "b"])
     expect(await editorFor(name, new Timer())).toBe(withoutPrivateFields);
   expect(recent).toHaveBeenCalledTimes(1);
