@@ -7,7 +7,7 @@ import { ZodError } from "zod";
 import { checksumOf } from "../embedding/checksum.ts";
 import { invalidRequest, messageOf } from "../errors.ts";
 import { SEAL_KEY_FILE } from "../indexing/seal-key.ts";
-import { DATABASE_FILE, type Database, openDatabase } from "../store/database.ts";
+import { DATABASE_FILE, openDatabase } from "../store/database.ts";
 import { forgetInternalVersioning } from "../store/index-facts.ts";
 import { createJobStore } from "../store/jobs.ts";
 import { createPublicationStore } from "../store/publications.ts";
@@ -64,16 +64,12 @@ async function unpack(
   return { contents, uploads };
 }
 
-const migrationsOf = ({ $client }: Database): number =>
-  $client.prepare("select count(*) from __drizzle_migrations").pluck().get() as number;
-
 /** Returns the types of the jobs that were unfinished. */
 function prepare(folder: string): string[] {
-  const [database, empty] = [openDatabase(folder), openDatabase(undefined)];
+  const database = openDatabase(folder);
   try {
     if (database.$client.pragma("integrity_check", { simple: true }) !== "ok")
       throw new Error("its database is damaged");
-    if (migrationsOf(database) > migrationsOf(empty)) throw new Error("it is of a later release");
     createPublicationStore(database).markRestored();
     forgetInternalVersioning(database);
     // They may have ended long ago, and a `remove` must not start again by itself.
@@ -83,7 +79,7 @@ function prepare(folder: string): string[] {
       return type;
     });
   } finally {
-    for (const each of [database, empty]) each.$client.close();
+    database.$client.close();
   }
 }
 

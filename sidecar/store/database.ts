@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import Sqlite from "better-sqlite3";
 import { drizzle } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
+import { readMigrationFiles } from "drizzle-orm/migrator";
 import { isDiskFull } from "../disk.ts";
 import { LookalikeError } from "../errors.ts";
 
@@ -23,6 +24,11 @@ function open(file: string, locking: (typeof LOCKING)[number]): Database {
     database.$client.pragma("journal_mode = WAL");
     database.$client.pragma("synchronous = NORMAL");
     migrate(database, { migrationsFolder: MIGRATIONS });
+    const applied = database.$client.prepare("select count(*) from __drizzle_migrations").pluck();
+    if ((applied.get() as number) > readMigrationFiles({ migrationsFolder: MIGRATIONS }).length) {
+      const reason = "the database is of a later release: install that, or restore a backup of this one";
+      throw new LookalikeError("conflict", reason);
+    }
     return database;
   } catch (error) {
     database.$client.close();

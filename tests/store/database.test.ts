@@ -11,3 +11,11 @@ it("makes files that only their owner can read", () => {
   database.$client.close();
   expect(modes).toEqual([0o600, 0o600, 0o600]);
 });
+
+it("refuses a database that a later release has migrated", () => {
+  const folder = temporaryFolder();
+  const { $client } = openDatabase(folder);
+  $client.exec("insert into __drizzle_migrations (hash, created_at) values ('later', 9e15)");
+  $client.close();
+  expect(() => openDatabase(folder)).toThrow("later release");
+});
