@@ -26,7 +26,8 @@ function open(file: string, locking: (typeof LOCKING)[number]): Database {
     migrate(database, { migrationsFolder: MIGRATIONS });
     const applied = database.$client.prepare("select count(*) from __drizzle_migrations").pluck();
     if ((applied.get() as number) > readMigrationFiles({ migrationsFolder: MIGRATIONS }).length) {
-      const reason = "the database is of a later release: install that, or restore a backup of this one";
+      const reason =
+        "the database is of a later release: install that, or restore a backup of this one";
       throw new LookalikeError("conflict", reason);
     }
     return database;
