@@ -2,7 +2,7 @@
 // application was told it stored must match the index at the end.
 import { describe, expect, it } from "vitest";
 import { floatsText } from "../../sidecar/floats-text.ts";
-import { VERSIONS } from "./support/engines.ts";
+import { MAIN_VERSIONS } from "./support/engines.ts";
 import { ndjson, ok } from "./support/http.ts";
 import { vectorMapping } from "./support/opensearch.ts";
 import { eventually, useShop } from "./support/shop.ts";
@@ -11,7 +11,7 @@ import { cosine, randomVectors } from "./support/vectors.ts";
 const PRODUCTS = 600;
 const WRITERS = 4;
 
-describe.each(VERSIONS)("a backfill beside a busy application on %s", (version) => {
+describe.each(MAIN_VERSIONS)("a backfill beside a busy application on %s", (version) => {
   const shop = useShop(version, {
     LOOKALIKE_REPAIR_SECONDS: "0.3",
     LOOKALIKE_WRITE_WAIT_SECONDS: "0",

@@ -96,15 +96,20 @@ describe.each(VERSIONS)("adopting an index on %s", (version) => {
   });
 
   it("counts the states of its own products, also of those that have left its query", async () => {
-    await existing("own", 4);
-    await load(shop.direct, "own", [{ id: "broken", image: image("gone") }]);
+    await existing("counted-apart", 4);
+    await load(shop.direct, "counted-apart", [{ id: "broken", image: image("gone") }]);
     const unenriched = { bool: { must_not: { exists: { field: "lookalike.state" } } } };
     const pilot = { query: { range: { n: { lt: 2 } } } };
-    await backfill("own", pilot);
-    expect(await backfill("own", { query: unenriched })).toMatchObject({ ready: 2, failed: 1 });
+    await backfill("counted-apart", pilot);
+    expect(await backfill("counted-apart", { query: unenriched })).toMatchObject({
+      ready: 2,
+      failed: 1,
+    });
     const flawless = { ready: 2, failed: 0, other: 0, commonest_errors: [] };
-    expect(await backfill("own", pilot)).toMatchObject(flawless);
-    expect((await shop.runJob(job("refresh", "own", pilot))).result).toMatchObject(flawless);
+    expect(await backfill("counted-apart", pilot)).toMatchObject(flawless);
+    expect((await shop.runJob(job("refresh", "counted-apart", pilot))).result).toMatchObject(
+      flawless,
+    );
   });
 
   it("names what is wrong with a query", async () => {
