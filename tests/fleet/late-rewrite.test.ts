@@ -25,6 +25,7 @@ async function rewriting(name, gcDeletesMs) {
     return createConditionalWriter({
       client: { search: client.search.bind(client), transport: { request } },
       read,
+      hidesVectors: async () => undefined,
       coverage: { current: async () => ({ covered: [index] }) },
       mappings: { ensure: async () => {} },
       versionings: { learn: () => {}, safetyOf: () => ({ method: "same_version" }) },
