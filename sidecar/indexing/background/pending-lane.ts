@@ -11,6 +11,8 @@ import { type Listed, livePages } from "./scans.ts";
 const LANE_MS = 30_000;
 const PAGE_SIZE = 48;
 const PAGES_AT_ONCE = 2;
+/** A document that looks finished may have been read from a replica that is behind. */
+const READ_AGAIN_MS = 10_000;
 
 /** Among several sidecars, a search lists the others' documents too. */
 const LISTED_AMONG_SEVERAL = 1_000;
@@ -48,8 +50,11 @@ export function createLaneRunner(background: Background): RunLane {
       ({ result }) => result !== "written" && (result !== "unchanged" || isOver()),
     );
     for (const listed of fresh) {
-      if (!open.some(({ reference }) => reference.id === listed.id))
-        handled.set(keyOf(listed), true);
+      const isItsOwn = ({ reference }: (typeof outcomes)[number]): boolean =>
+        reference.id === listed.id;
+      if (open.some(isItsOwn)) continue;
+      const isWritten = outcomes.find(isItsOwn)?.result === "written";
+      handled.set(keyOf(listed), true, isWritten ? {} : { ttl: READ_AGAIN_MS });
     }
     return refused && `[${index.name}] refused [${refused.reference.id}]: ${refused.reason}`;
   }
