@@ -106,8 +106,10 @@ export function createIndexing(parts: Parts): Indexing {
     prepareIndex,
     othersWrite: team.role !== "single",
   });
-  // Afterwards, since enriching is what learns an index's versioning, and may outlast a lease.
-  const enrich: Enrich = (...write) => enrichHere(...write).finally(team.clearWrite);
+  // Before, or a lease gained meanwhile would pass a write that was made under an old snapshot.
+  // And afterwards, since enriching is what learns an index's versioning, and may outlast a lease.
+  const enrich: Enrich = (...write) =>
+    team.clearWrite().then(() => enrichHere(...write).finally(team.clearWrite));
   const { writeWaitMs: waitMs, repairEveryMs: everyMs } = settings;
 
   const backfill = createBackfillJob(background, onPending);
